@@ -26,7 +26,8 @@ pub use warplift_jit_runtime::{
     Occupancy, Options, Profile, Progress, ReadMode, Result, Sampler, SfuMode, Site, Symbol, TexelType, Totals, Trace,
     Traffic, WarpGroup,
 };
-pub use warplift_loader::{Arch, Binary, Error as LoadError, Module};
+pub use warplift_loader::{Arch, Error as LoadError, Module};
+pub use warplift_toolchain::Binary;
 
 /// Launch files: reading them, running them, and comparing their results.
 pub mod harness {

@@ -11,7 +11,7 @@ use warplift_harness::debug::Debugger;
 use warplift_harness::report;
 use warplift_harness::session::{self, Counter, Session};
 use warplift_jit_runtime::{Addressing, Device, Fault, FaultKind, Kernel, Launch, Profile, Totals};
-use warplift_loader::{Binary, CompileOptions};
+use warplift_toolchain::{Binary, CompileOptions};
 
 use crate::error::{Error, Result, require};
 use crate::model::context::{self, State};

@@ -4,7 +4,8 @@
 
 use std::sync::OnceLock;
 
-use warplift_loader::{Binary, ImageKind};
+use warplift_loader::ImageKind;
+use warplift_toolchain::Binary;
 
 use crate::model::registry;
 use crate::process;

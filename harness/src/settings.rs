@@ -91,7 +91,7 @@ impl Settings {
         options.sfu = self.sfu.unwrap_or_default();
         options.timeout = self.timeout;
         options.shuffle = self.shuffle;
-        options.cache = warplift_loader::cache_dir().filter(|_| !self.no_cache);
+        options.cache = warplift_toolchain::cache_dir().filter(|_| !self.no_cache);
         options.dump = self.dump.clone();
         options.perf_map = self.perf_map;
         options.statistics = self.stats || self.profile;

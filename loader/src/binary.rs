@@ -1,6 +1,6 @@
 //! A file's images, and the choice among them.
 
-use crate::{Arch, CompileOptions, Error, Image, ImageKind, Module, PointerWidth, container, elf, limits, toolchain};
+use crate::{Arch, Error, Image, ImageKind, Module, PointerWidth, container, elf, limits};
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 const FIRST_FERMI: Arch = Arch(20);
 const LAST_FERMI: Arch = Arch(21);
 
+/// Makes a cubin of the image of source that has this number.
+pub type Compiler<'a> = &'a dyn Fn(usize) -> Result<Vec<u8>, Error>;
+
 /// Any file that holds GPU code: a cubin, a fatbin, an executable, a library, an object, assembly or source.
 #[derive(Clone, Debug)]
 pub struct Binary {
@@ -16,19 +19,18 @@ pub struct Binary {
     images: Vec<Image>,
     /// The file is one image, in no container.
     bare: bool,
-    options: CompileOptions,
 }
 
 impl Binary {
     /// Reads a file, whose name then appears in errors.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let binary =
-            read_file(path).and_then(|bytes| match path.extension().and_then(|extension| extension.to_str()) {
-                Some("cu") => Ok(Self::of_source(ImageKind::Cuda, bytes)),
-                Some("cl") => Ok(Self::of_source(ImageKind::OpenCl, bytes)),
-                _ => Self::from_bytes(&bytes),
-            });
+        let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        let binary = read_file(path).and_then(|bytes| match extension.as_deref() {
+            Some("cu") => Ok(Self::of_source(ImageKind::Cuda, bytes)),
+            Some("cl") => Ok(Self::of_source(ImageKind::OpenCl, bytes)),
+            _ => Self::from_bytes(&bytes),
+        });
         Ok(Self { path: Some(path.to_owned()), ..binary.map_err(|error| error.in_file(path))? })
     }
 
@@ -37,12 +39,12 @@ impl Binary {
     }
 
     fn new(images: Vec<Image>, bare: bool) -> Self {
-        Self { path: None, images, bare, options: CompileOptions::default() }
+        Self { path: None, images, bare }
     }
 
-    /// Changes how PTX and other source is compiled.
-    pub fn with_options(self, options: CompileOptions) -> Self {
-        Self { options, ..self }
+    /// The file that it was read from.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// Reads a file's contents.
@@ -115,10 +117,15 @@ impl Binary {
     /// Loads the images that [`choose`](Self::choose) gives, as an executable holds a translation unit for each of its
     /// `.cu` files. The result is never empty.
     pub fn load(&self, device: Arch) -> Result<Vec<Module>, Error> {
+        self.load_with(device, &|index| Err(self.needs_compiler(index)))
+    }
+
+    /// As [`load`](Self::load), with a way to compile source.
+    pub fn load_with(&self, device: Arch, compile: Compiler) -> Result<Vec<Module>, Error> {
         let mut modules = Vec::new();
         let mut skipped = None;
         for index in self.choose(device) {
-            match self.load_image(index, device) {
+            match self.load_image_with(index, device, compile) {
                 Ok(module) => modules.push(module),
                 // One unit that needs a compiler or a linker doesn't keep the others from running.
                 Err(error) if matches!(error.kind(), Error::MissingTool(_) | Error::NoImage(_)) => {
@@ -134,16 +141,27 @@ impl Binary {
         }
     }
 
-    /// Loads one image. PTX and other source is compiled for `device`.
+    /// Loads one image of machine code.
     pub fn load_image(&self, index: usize, device: Arch) -> Result<Module, Error> {
+        self.load_image_with(index, device, &|index| Err(self.needs_compiler(index)))
+    }
+
+    fn needs_compiler(&self, index: usize) -> Error {
+        self.named(Error::MissingTool(format!(
+            "image {index} is {}, which must first be compiled",
+            self.images[index].kind
+        )))
+    }
+
+    /// As [`load_image`](Self::load_image), with a way to compile source.
+    pub fn load_image_with(&self, index: usize, device: Arch, compile: Compiler) -> Result<Module, Error> {
         let image = self.image(index)?;
         if !self.suits(image, device) {
             let message =
                 format!("image {index} is {} for {}, which an {device} device can't run", image.kind, image.arch);
             return Err(self.named(Error::NoImage(message)));
         }
-        let parsed =
-            if image.kind.is_machine_code() { image.parse() } else { elf::read(&self.compile(index, device)?) };
+        let parsed = if image.kind.is_machine_code() { image.parse() } else { elf::read(&compile(index)?) };
         let parsed = parsed.map_err(|error| self.in_image(index, error))?;
         match parsed.unresolved {
             None => Ok(parsed.module),
@@ -151,17 +169,6 @@ impl Binary {
                 "image {index} is separately compiled code that must first be linked (nvcc -dlink): it has {cause}"
             )))),
         }
-    }
-
-    /// The cubin that NVIDIA's assembler makes of an image of PTX or other source.
-    pub fn compile(&self, index: usize, arch: Arch) -> Result<Vec<u8>, Error> {
-        toolchain::to_cubin(self.image(index)?, self.path.as_deref(), arch, &self.options)
-            .map_err(|error| self.named(error))
-    }
-
-    /// The PTX of an image of source.
-    pub fn compile_to_ptx(&self, index: usize) -> Result<String, Error> {
-        toolchain::to_ptx(self.image(index)?, self.path.as_deref(), &self.options).map_err(|error| self.named(error))
     }
 
     /// The module in one image of machine code, for listing. See [`Image::inspect`].
@@ -178,7 +185,8 @@ impl Binary {
         })
     }
 
-    fn named(&self, error: Error) -> Error {
+    /// `error`, with the name of this file.
+    pub fn named(&self, error: Error) -> Error {
         match &self.path {
             Some(path) => error.in_file(path),
             None => error,

@@ -22,11 +22,11 @@ pub enum ImageKind {
     Text,
     /// Machine code in Warplift's assembly language.
     Assembly,
-    /// PTX, which needs NVIDIA's assembler.
+    /// PTX.
     Ptx,
-    /// CUDA C++, which needs clang and NVIDIA's assembler.
+    /// CUDA C++, which needs clang.
     Cuda,
-    /// OpenCL C, which needs clang, libclc and NVIDIA's assembler.
+    /// OpenCL C, which needs clang and libclc.
     OpenCl,
 }
 

@@ -1,4 +1,4 @@
-//! Cubins, fatbins, host files and source text to and from modules.
+//! Cubins, fatbins, host files and assembly text to and from modules.
 //!
 //! A [`Binary`] is any file that holds GPU code. It has [`Image`]s, each of which loads as a [`Module`].
 
@@ -13,16 +13,14 @@ mod image;
 pub mod limits;
 mod module;
 pub mod names;
-mod ptx;
-mod text;
+pub mod ptx;
+pub mod text;
 mod text_cubin;
-mod toolchain;
 
 pub use arch::{Arch, PointerWidth};
 pub use assembly::{Listing, ListingStyle, UnknownInstruction, assemble, assemble_file, disassemble};
-pub use binary::Binary;
+pub use binary::{Binary, Compiler};
 pub use data::{Data, Relocation, RelocationKind, Target};
 pub use error::Error;
 pub use image::{Compression, Image, ImageKind};
 pub use module::{ConstantBank, Descriptor, Function, Kernel, Module, Param, Slot, SourceLine, Storage, Variable};
-pub use toolchain::{Assembler, CompileOptions, INSTALL_SCRIPT, Toolchain, cache_dir, clear_compiled_source};

@@ -38,13 +38,13 @@ pub(crate) fn pointer_width(text: &str) -> PointerWidth {
 }
 
 /// `6.1` as (6, 1).
-pub(crate) fn parse_version(text: &str) -> Option<(u32, u32)> {
+pub fn parse_version(text: &str) -> Option<(u32, u32)> {
     let (major, minor) = text.trim().split_once('.')?;
     Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
 /// `text` with its `.version` lowered to `newest`, if it is higher.
-pub(crate) fn with_version_at_most(text: &str, newest: (u32, u32)) -> String {
+pub fn with_version_at_most(text: &str, newest: (u32, u32)) -> String {
     let mut lowered = text.to_owned();
     if let Some(word) = directive(text, ".version").filter(|word| parse_version(word) > Some(newest)) {
         let start = text::offset_in(text, word);

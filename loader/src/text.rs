@@ -6,7 +6,7 @@ use crate::Error;
 const EXCERPT_REACH: usize = 60;
 
 /// `bytes` up to any final zeros and without a byte-order mark. Bytes that are not UTF-8 become U+FFFD.
-pub(crate) fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     String::from_utf8_lossy(&bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
 }
@@ -17,7 +17,7 @@ pub(crate) fn offset_in(text: &str, place: &str) -> usize {
 }
 
 /// An error at the start of `place`, which is a slice of `text`.
-pub(crate) fn error_at(text: &str, place: &str, message: impl ToString) -> Error {
+pub fn error_at(text: &str, place: &str, message: impl ToString) -> Error {
     let offset = text.floor_char_boundary(offset_in(text, place));
     let (before, after) = text.split_at(offset);
     let lead = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];

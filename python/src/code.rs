@@ -7,7 +7,8 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use warplift_harness::settings::device_named;
 use warplift_jit_runtime::Profile;
-use warplift_loader::{Arch, Binary, CompileOptions, Error, Module, PointerWidth};
+use warplift_loader::{Arch, Error, Module, PointerWidth};
+use warplift_toolchain::{Binary, CompileOptions};
 
 use crate::error;
 use crate::settings::invalid;

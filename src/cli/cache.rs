@@ -28,11 +28,11 @@ enum Action {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let folder =
-        warplift_loader::cache_dir().ok_or_else(|| Failure::new("there is no cache folder; set WARPLIFT_CACHE_DIR"))?;
+    let folder = warplift_toolchain::cache_dir()
+        .ok_or_else(|| Failure::new("there is no cache folder; set WARPLIFT_CACHE_DIR"))?;
     let cache = CodeCache::new(&folder);
     if args.clear || args.action == Action::Clear {
-        cache.clear().and_then(|()| warplift_loader::clear_compiled_source(&folder)).in_file(&folder)?;
+        cache.clear().and_then(|()| warplift_toolchain::clear_compiled_source(&folder)).in_file(&folder)?;
     }
     let (usage, limit) = (cache.usage().in_file(&folder)?, CodeCache::LIMIT);
     if args.json {

@@ -4,17 +4,18 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use warplift_harness::write_atomic;
-use warplift_loader::{Arch, Binary, CompileOptions, PointerWidth};
+use warplift_loader::{Arch, PointerWidth};
+use warplift_toolchain::{Binary, CompileOptions};
 
 use super::outcome::{Failure, InFile};
 use super::{Outcome, Status};
 
 #[derive(clap::Args)]
-#[command(after_help = "This needs tools that Warplift doesn't ship; `warplift doctor` says how to get them.")]
+#[command(after_help = "CUDA and OpenCL need clang; `warplift doctor` says how to get it.")]
 pub(super) struct Args {
     /// CUDA (.cu), OpenCL (.cl) or PTX
     source: PathBuf,
-    /// The cubin to write, or a .ptx to stop before NVIDIA's assembler [default: the source's name, as .cubin]
+    /// The cubin to write, or a .ptx to stop before the assembler [default: the source's name, as .cubin]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The architecture; sm_10 to sm_13 need PTX for them and a ptxas of CUDA 6.5 or older [default: sm_20]

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use warplift_loader::{Arch, Binary, Image, ListingStyle, Module, UnknownInstruction, disassemble, names};
+use warplift_loader::{Arch, Image, ListingStyle, Module, UnknownInstruction, disassemble, names};
+use warplift_toolchain::Binary;
 
 use super::outcome::{Failure, InFile};
 use super::{Outcome, Status};

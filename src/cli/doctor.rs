@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use warplift_loader::{Binary, CompileOptions, Error, INSTALL_SCRIPT, Toolchain, cache_dir};
+use warplift_loader::Error;
+use warplift_toolchain::{Binary, CompileOptions, Toolchain, cache_dir};
 
 use super::{Outcome, Status};
 
@@ -16,23 +17,24 @@ const PROBES: [(&str, &str); 3] = [
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Print a shell script that fetches NVIDIA's assembler and libdevice into your data folder, without root
+    /// Print a shell script that installs the missing tools, with apt-get
     #[arg(long)]
     script: bool,
 }
 
 pub(super) fn run(args: Args) -> Outcome {
+    let tools = Toolchain::find();
     if args.script {
-        out!("{INSTALL_SCRIPT}")?;
+        out!("{}", script(&tools))?;
         return Ok(Status::Success);
     }
     outln!("Cubins, assembly and programs with Tesla or Fermi code need nothing else. Source needs these tools:\n")?;
-    let tools = Toolchain::find();
     let path = |found: Result<PathBuf, String>| found.map(|path| path.display().to_string());
     tool("assembler", "all source", tools.assembler)?;
     tool("clang", ".cu and .cl", path(tools.clang))?;
     tool("libclc", ".cl", path(tools.libclc))?;
-    tool("libdevice", "NVIDIA's maths in .cu, in place of ours", path(tools.libdevice))?;
+    let maths = tools.libdevice.map(|file| file.map_or("Warplift's own".to_owned(), |file| file.display().to_string()));
+    tool("maths", ".cu", maths)?;
     outln!()?;
     let folder = tempfile::tempdir()?;
     for (name, source) in PROBES {
@@ -51,6 +53,20 @@ pub(super) fn run(args: Args) -> Outcome {
         cache_dir().map_or_else(|| "none; set WARPLIFT_CACHE_DIR".to_owned(), |path| path.display().to_string());
     outln!("\n{:10} {cache}", "cache")?;
     Ok(Status::Success)
+}
+
+/// Installs what is missing. It fetches nothing of NVIDIA's, whose licences don't allow that on a machine with no card.
+fn script(tools: &Toolchain) -> String {
+    let wanted = [("clang", &tools.clang), ("libclc-dev", &tools.libclc)];
+    let missing: Vec<&str> = wanted.iter().filter(|(_, found)| found.is_err()).map(|&(package, _)| package).collect();
+    if missing.is_empty() {
+        return "#!/bin/sh\necho 'Warplift has all the tools that it needs.'\n".into();
+    }
+    format!(
+        "#!/bin/sh\n# For Debian and its derivatives.\nset -eu\n[ \"$(id -u)\" = 0 ] && root= || root=sudo\n\
+         $root apt-get update\n$root apt-get install -y {}\n",
+        missing.join(" ")
+    )
 }
 
 fn tool(name: &str, purpose: &str, found: Result<impl Display, String>) -> std::io::Result<()> {

@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use warplift_harness::{first_launch_file, write_atomic};
 use warplift_jit_runtime::Profile;
-use warplift_loader::{Arch, Binary, Kernel, Module, names};
+use warplift_loader::{Arch, Kernel, Module, names};
+use warplift_toolchain::Binary;
 
 use super::outcome::{Failure, InFile};
 use super::{Outcome, Status};

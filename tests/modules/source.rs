@@ -4,7 +4,7 @@ use std::fs;
 
 use libtest_mimic::Trial;
 use warplift::{Arch, Binary, Device, Launch, Options, Profile};
-use warplift_loader::Toolchain;
+use warplift_toolchain::Toolchain;
 
 use crate::hosts::{PTX, Packing, entry, fatbin};
 use crate::support::{Said, Scratch, WARPLIFT, project};
@@ -14,11 +14,12 @@ const SAXPY: &str = "tests/corpus/programs/saxpy";
 
 pub fn trials() -> Vec<Trial> {
     let (tools, required) = (Toolchain::find(), std::env::var_os("WARPLIFT_TEST_SOURCE").is_some());
-    let ptx = required || tools.assembler.is_ok();
+    let ptx = required
+        || Binary::from_bytes(b".version 2.0\n.target sm_20\n.entry k { exit; }").unwrap().load(Arch(20)).is_ok();
     let cuda = required || ptx && tools.clang.is_ok();
     let opencl = required || cuda && tools.libclc.is_ok();
     let groups = [
-        (true, trials![a_missing_assembler_says_how_to_get_one].into()),
+        (true, trials![a_wrong_assembler_is_named, the_script_installs_only_what_is_missing].into()),
         (ptx, trials![ptx_runs_bare_or_from_a_fatbin, wrong_ptx_is_quoted, a_missing_clang_says_how_to_get_it].into()),
         (opencl, trials![opencl_runs, a_missing_libclc_says_how_to_get_it, doctor_tries_each_language].into()),
         (
@@ -46,22 +47,20 @@ fn run_with(scratch: &Scratch, variables: &[(&str, &str)], words: &str) -> Said 
     scratch.program(WARPLIFT).envs(variables.iter().copied()).args(words.split(' ')).output().unwrap().into()
 }
 
-fn a_missing_assembler_says_how_to_get_one() {
+fn a_wrong_assembler_is_named() {
     let scratch = Scratch::like(SOURCE);
     let wrong = [("WARPLIFT_PTXAS", "nothing")];
     run_with(&scratch, &wrong, "test reduce.toml").is(2, &["reduce.cu", "WARPLIFT_PTXAS names nothing", "unset it"]);
     run_with(&scratch, &wrong, "doctor").is(0, &["assembler  missing"]);
-    let bare = [("WARPLIFT_PTXAS", ""), ("XDG_DATA_HOME", "nowhere"), ("PATH", "")];
-    // An installed driver or toolkit can't be hidden.
-    if run_with(&scratch, &bare, "doctor").out.contains("assembler  missing") {
-        run_with(&scratch, &bare, "test reduce.toml").is(2, &["CUDA source", "warplift doctor --script | sh"]);
-    }
-    scratch.run("doctor --script").is(0, &["#!/bin/sh", "libnvidia-legacy-390xx-ptxjitcompiler1"]);
+}
+
+fn the_script_installs_only_what_is_missing() {
+    let said = run_with(&Scratch::new(), &[("WARPLIFT_CLANG", ""), ("PATH", "")], "doctor --script");
+    assert!(!said.is(0, &["#!/bin/sh", "apt-get install -y clang"]).out.to_lowercase().contains("nvidia"));
 }
 
 fn a_missing_clang_says_how_to_get_it() {
-    let Ok(assembler) = Toolchain::find().assembler else { panic!("there is no assembler") };
-    let variables = [("WARPLIFT_PTXAS", assembler.path().to_str().unwrap()), ("WARPLIFT_CLANG", ""), ("PATH", "")];
+    let variables = [("WARPLIFT_CLANG", ""), ("PATH", "")];
     run_with(&Scratch::like(SOURCE), &variables, "test reduce.toml").is(2, &["apt-get install clang"]);
 }
 

@@ -5,7 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 use std::time::Instant;
 
-use warplift_loader::{Arch, Binary, CompileOptions};
+use warplift_loader::Arch;
+use warplift_toolchain::{Binary, CompileOptions};
 
 use super::module::{Opened, load_binary};
 use super::{Api, Driver};

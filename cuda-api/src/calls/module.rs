@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
 use warplift_jit_runtime::Kernel;
-use warplift_loader::{Binary, CompileOptions};
+use warplift_toolchain::{Binary, CompileOptions};
 
 use super::{Api, Driver};
 use crate::abi::{self, Handle, Out, Pointer, Text, Word};

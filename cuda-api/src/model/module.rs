@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use warplift_jit_runtime::{Kernel, LoadedModule, Symbol};
-use warplift_loader::{self as loader, Arch, Binary};
+use warplift_loader::{self as loader, Arch};
+use warplift_toolchain::Binary;
 
 use super::context::State;
 use super::registry::{self, Entry};

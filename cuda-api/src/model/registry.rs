@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use warplift_loader::Binary;
+use warplift_toolchain::Binary;
 
 use super::{context, table};
 use crate::abi::{self, Pointer};

@@ -1,7 +1,8 @@
 //! Loading a build, and finding names among its translation units.
 
 use warplift_jit_runtime::{Device, Kernel, LoadedModule, Profile, Symbol};
-use warplift_loader::{Arch, Binary, CompileOptions, Module, Storage, Variable, names};
+use warplift_loader::{Arch, Module, Storage, Variable, names};
+use warplift_toolchain::{Binary, CompileOptions};
 
 use crate::case::{Build, BuildOrigin, Case};
 use crate::error::{At, Blame, Error, Problem};

@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use warplift_harness::write_atomic;
-use warplift_loader::{Binary, Error, Image, Module};
+use warplift_loader::{Error, Image, Module};
+use warplift_toolchain::Binary;
 
 use super::outcome::InFile;
 use super::{Outcome, Status};

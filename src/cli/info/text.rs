@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use warplift_loader::{Binary, Compression, Image, Kernel, Module, Storage, names};
+use warplift_loader::{Compression, Image, Kernel, Module, Storage, names};
+use warplift_toolchain::Binary;
 
 use super::Entry;
 

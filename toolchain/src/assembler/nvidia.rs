@@ -1,14 +1,14 @@
 //! NVIDIA's assembler: a `ptxas` of CUDA 8 or older, or the library in the 390 driver.
 
-use super::cache::Key;
-use super::{CompileOptions, process};
-use crate::{Arch, Error, PointerWidth, elf, ptx};
+use crate::cache::Key;
+use crate::{CompileOptions, process};
 use libloading::Library;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::{fmt, fs};
+use warplift_loader::{Arch, Binary, Error, ImageKind, PointerWidth, ptx, text};
 
 /// (major, minor)
 type Version = (u32, u32);
@@ -36,7 +36,7 @@ const LIBRARY_STACK_BYTES: usize = 256 << 20;
 
 /// An assembler that knows Fermi.
 #[derive(Clone, Debug)]
-pub struct Assembler {
+pub(super) struct Assembler {
     path: PathBuf,
     /// The release of a `ptxas`, or `None` for the driver's library.
     release: Option<Version>,
@@ -67,13 +67,8 @@ impl Assembler {
         }
     }
 
-    /// The program or the library.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// Whether it also makes Tesla code.
-    pub fn knows_tesla(&self) -> bool {
+    fn knows_tesla(&self) -> bool {
         self.release.is_some_and(|release| release <= LAST_WITH_TESLA)
     }
 
@@ -108,7 +103,9 @@ impl Assembler {
             let cubin =
                 if self.release.is_some() { self.run_program(&ptx, &words) } else { self.run_library(&ptx, &words) };
             let cubin = cubin.map_err(|error| self.explain(error, &ptx))?;
-            elf::Header::parse(&cubin).map(|_| cubin).ok_or_else(|| Error::Compile(format!("{self} made no cubin")))
+            let made =
+                Binary::from_bytes(&cubin).is_ok_and(|file| file.images().iter().any(|it| it.kind == ImageKind::Elf));
+            made.then_some(cubin).ok_or_else(|| Error::Compile(format!("{self} made no cubin")))
         })
     }
 
@@ -121,16 +118,7 @@ impl Assembler {
         let line = number.and_then(|number| {
             Some(format!("\n{number:5} | {:.200}", ptx.lines().nth(number.checked_sub(1)?)?.trim()))
         });
-        let hint = if log.contains("'__nv_") {
-            "\nThat function is in libdevice, which `warplift doctor` says how to get."
-        } else {
-            ""
-        };
-        Error::Compile(format!(
-            "NVIDIA's assembler refused the PTX:\n{}{}{hint}",
-            log.trim_end(),
-            line.unwrap_or_default()
-        ))
+        Error::Compile(format!("NVIDIA's assembler refused the PTX:\n{}{}", log.trim_end(), line.unwrap_or_default()))
     }
 
     fn run_program(&self, ptx: &str, words: &[String]) -> Result<Vec<u8>, Error> {
@@ -193,6 +181,6 @@ fn call_library(library: &Library, ptx: &str, words: &[String]) -> Result<Result
         get(handle, output.as_mut_ptr());
         output.truncate(size);
         destroy(&mut handle);
-        Ok(if succeeded { Ok(output) } else { Err(crate::text::decode(&output).into_owned()) })
+        Ok(if succeeded { Ok(output) } else { Err(text::decode(&output).into_owned()) })
     }
 }

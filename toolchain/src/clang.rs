@@ -1,43 +1,23 @@
 //! CUDA C++ and OpenCL C to PTX.
 
-use super::cache::Key;
-use super::{CompileOptions, find, process};
-use crate::{Error, ImageKind, PointerWidth, text};
+use crate::cache::Key;
+use crate::headers::{EMPTY_HEADERS, HEADERS};
+use crate::{CompileOptions, find, process};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use warplift_loader::{Error, ImageKind, PointerWidth, text};
 
-macro_rules! headers {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("include/", $name)))),*] };
-}
-const HEADERS: [(&str, &str); 6] = headers![
-    "warplift_cuda.h",
-    "warplift_math.h",
-    "warplift_series.h",
-    "warplift_texture.h",
-    "warplift_host.h",
-    "warplift_opencl.h"
-];
-/// Toolkit headers that source includes out of habit. Ours has what they would declare.
-const EMPTY_HEADERS: [&str; 7] = [
-    "cuda.h",
-    "cuda_runtime.h",
-    "cuda_runtime_api.h",
-    "device_launch_parameters.h",
-    "device_functions.h",
-    "math_functions.h",
-    "vector_types.h",
-];
 const SYSTEM_HEADER_FOLDERS: [&str; 4] = ["/usr/include", "/usr/local/include", "/usr/lib", "/usr/lib64"];
 
 /// Compiles the file at `path`, whose contents are `source`.
-pub(super) fn compile(kind: ImageKind, path: &Path, source: &[u8], options: &CompileOptions) -> Result<String, Error> {
+pub(crate) fn compile(kind: ImageKind, path: &Path, source: &[u8], options: &CompileOptions) -> Result<String, Error> {
     let needs = |missing| Error::MissingTool(format!("this is {kind}, and {missing}"));
     let clang = find::clang().map_err(needs)?;
     let library = match kind {
         ImageKind::OpenCl => Some(find::libclc(Some(&clang), options.pointer_width).map_err(needs)?),
-        _ => find::libdevice().ok(),
+        _ => find::libdevice().map_err(Error::MissingTool)?,
     };
     let job = Job::new(kind, path, clang, library.as_deref(), options)?;
     let mut key = Key::default().with_tool(&job.clang).with(format!("{:?}", job.words)).with(source);

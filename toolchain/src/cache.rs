@@ -1,10 +1,10 @@
 //! Keeps what the compilers made. A damaged, full or read-only cache costs only time.
 
-use crate::Error;
 use sha2::{Digest, Sha256};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+use warplift_loader::Error;
 
 const FOLDER: &str = "source";
 const MAX_BYTES: u64 = 64 << 20;
@@ -29,13 +29,13 @@ pub fn clear_compiled_source(cache: &Path) -> std::io::Result<()> {
 }
 
 /// A path from the environment, unless it is unset or empty.
-pub(super) fn variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// Everything that a result depends on.
 #[derive(Default)]
-pub(super) struct Key(Sha256);
+pub(crate) struct Key(Sha256);
 
 impl Key {
     pub fn with(mut self, bytes: impl AsRef<[u8]>) -> Self {

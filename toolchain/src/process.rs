@@ -1,17 +1,17 @@
 //! Runs a compiler to its end, or stops it.
 
-use crate::Error;
 use std::io::{Read, Seek};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use warplift_loader::Error;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const POLL: Duration = Duration::from_millis(2);
 const MAX_MESSAGE_BYTES: u64 = 16 << 10;
 
 /// Gives all that the program printed, which is an [`Error::Compile`] if it failed.
-pub(super) fn run(command: &mut Command) -> Result<String, Error> {
+pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
     let program = Path::new(command.get_program()).display().to_string();
     let mut log = tempfile::tempfile()?;
     // Under `exec`, our CUDA libraries are preloaded into the user's program, not into its compilers.

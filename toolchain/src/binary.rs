@@ -1,0 +1,108 @@
+//! A file of GPU code, whose source is compiled as it is loaded.
+
+use crate::{Assembler, CompileOptions, clang};
+use std::path::Path;
+use warplift_loader::{self as loader, Arch, Error, Image, ImageKind, Module, text};
+
+/// Any file that holds GPU code: a cubin, a fatbin, an executable, a library, an object, assembly or source.
+#[derive(Clone, Debug)]
+pub struct Binary {
+    file: loader::Binary,
+    options: CompileOptions,
+}
+
+impl From<loader::Binary> for Binary {
+    fn from(file: loader::Binary) -> Self {
+        Self { file, options: CompileOptions::default() }
+    }
+}
+
+impl Binary {
+    /// Reads a file, whose name then appears in errors.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        loader::Binary::open(path).map(Self::from)
+    }
+
+    /// Reads a file's contents.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        loader::Binary::from_bytes(bytes).map(Self::from)
+    }
+
+    /// Reads what a program hands to `__cudaRegisterFatBinary` or `cuModuleLoadData`: a fatbin or its wrapper, old or
+    /// new, a cubin, or text that ends in a zero. `read(address, length)` fetches the program's memory. It may be asked
+    /// for the rest of the 4 KiB page in which text ends, and for nothing else past the end.
+    pub fn from_memory(address: u64, read: &dyn Fn(u64, usize) -> Option<Vec<u8>>) -> Result<Self, Error> {
+        loader::Binary::from_memory(address, read).map(Self::from)
+    }
+
+    /// Changes how PTX and other source is compiled.
+    pub fn with_options(self, options: CompileOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Every image, numbered from 0 as `warplift info` numbers them.
+    pub fn images(&self) -> &[Image] {
+        self.file.images()
+    }
+
+    /// The image with this number.
+    pub fn image(&self, index: usize) -> Result<&Image, Error> {
+        self.file.image(index)
+    }
+
+    /// The architecture that suits the code best: Fermi where there is Fermi code, else Tesla, else Fermi for source.
+    pub fn preferred_arch(&self) -> Result<Arch, Error> {
+        self.file.preferred_arch()
+    }
+
+    /// The numbers of the images that NVIDIA's driver would choose for `device`, one from each translation unit that has
+    /// one: the newest machine code that the device runs, or failing that the newest PTX that it could.
+    pub fn choose(&self, device: Arch) -> Vec<usize> {
+        self.file.choose(device)
+    }
+
+    /// Loads the images that [`choose`](Self::choose) gives, as an executable holds a translation unit for each of its
+    /// `.cu` files. The result is never empty.
+    pub fn load(&self, device: Arch) -> Result<Vec<Module>, Error> {
+        self.file.load_with(device, &|index| self.compile(index, device))
+    }
+
+    /// Loads one image. PTX and other source is compiled for `device`.
+    pub fn load_image(&self, index: usize, device: Arch) -> Result<Module, Error> {
+        self.file.load_image_with(index, device, &|index| self.compile(index, device))
+    }
+
+    /// The cubin of an image of PTX or other source.
+    pub fn compile(&self, index: usize, arch: Arch) -> Result<Vec<u8>, Error> {
+        let image = self.image(index)?;
+        // Looked for first, so that nobody mends their source only to learn that it can't be assembled.
+        let assembler = Assembler::find().map_err(|cause| self.file.named(Error::MissingTool(cause)))?;
+        let stated = image.pointer_width.filter(|_| image.kind == ImageKind::Ptx);
+        let width = stated.unwrap_or(self.options.pointer_width);
+        let ptx = self.compile_to_ptx(index)?;
+        assembler.assemble(&[&ptx], arch, width, &self.options).map_err(|error| self.file.named(error))
+    }
+
+    /// The PTX of an image of source.
+    pub fn compile_to_ptx(&self, index: usize) -> Result<String, Error> {
+        let image = self.image(index)?;
+        let ptx = image.contents().and_then(|contents| match (image.kind, self.file.path()) {
+            (ImageKind::Ptx, _) => Ok(text::decode(&contents).into_owned()),
+            (ImageKind::Cuda | ImageKind::OpenCl, Some(path)) => {
+                clang::compile(image.kind, path, &contents, &self.options)
+            }
+            (kind, _) => Err(Error::NoImage(format!("this is {kind}, which is already machine code"))),
+        });
+        ptx.map_err(|error| self.file.named(error))
+    }
+
+    /// The module in one image of machine code, for listing. See [`Image::inspect`].
+    pub fn inspect(&self, index: usize) -> Result<Module, Error> {
+        self.file.inspect(index)
+    }
+
+    /// What the file holds, in words: "machine code for sm_30, sm_35 and PTX for compute_35".
+    pub fn summary(&self) -> String {
+        self.file.summary()
+    }
+}

@@ -1,0 +1,19 @@
+//! Kernels from source: clang makes PTX, and an assembler makes machine code of that.
+//!
+//! This crate's [`Binary`] is the loader's, but it also loads source.
+
+mod assembler;
+mod binary;
+mod cache;
+mod clang;
+mod find;
+mod headers;
+mod options;
+mod process;
+mod tools;
+
+pub use assembler::Assembler;
+pub use binary::Binary;
+pub use cache::{cache_dir, clear_compiled_source};
+pub use options::CompileOptions;
+pub use tools::Toolchain;
