@@ -6,7 +6,7 @@ use crate::jit::dag::{Class, Home};
 use crate::jit::frame::{Frame, Outcome};
 use crate::jit::graph::{End, NodeId};
 use crate::jit::plan::{Ending, NodePlan, Part, Route, State};
-use crate::jit::segment::Draft;
+use crate::jit::segment::{Draft, Segment};
 use crate::jit::tables::Tables;
 use crate::state::{FUEL_PER_TURN, Status, Warp};
 use cranelift_codegen::ir::types::I64;
@@ -89,6 +89,13 @@ impl Emitter<'_, '_> {
         if self.activity == Activity::Full { self.int(u32::MAX) } else { self.warp_word(offset_of!(Warp, mask)) }
     }
 
+    /// Moves values to other shapes. Lanes that wait hold those values too, so no chunk may be skipped as idle.
+    pub(super) fn conversion(&mut self, segment: &Segment) {
+        let own = std::mem::replace(&mut self.activity, Activity::Full);
+        self.segment(segment, None);
+        self.activity = own;
+    }
+
     fn start_of(&self, id: NodeId) -> (u32, Block) {
         self.starts[id].expect("an edge leads only to a node that the analysis reached")
     }
@@ -107,7 +114,7 @@ impl Emitter<'_, '_> {
         (0..root.state.waiting.len()).for_each(|slot| self.set_warp_word(Home::scalar(slot), 0));
         let (zeros, live) = (self.plan.zeros(), self.plan.graph.nodes[0].live[0].vars);
         let segment = self.plan.start(&zeros).convert(live, |var| root.state.shapes[var]);
-        self.segment(&segment, None);
+        self.conversion(&segment);
         let first = self.start_of(0).1;
         self.b.ins().jump(first, &[]);
         (Tables::START, block)
@@ -213,9 +220,7 @@ impl Emitter<'_, '_> {
 
         let carried = self.plan.carried(at.id, route, edge);
         let segment = Draft::new(&mut self.plan.setting, &at.node.after).convert(carried, |var| state.shapes[var]);
-        let own = std::mem::replace(&mut self.activity, Activity::of(state));
-        self.segment(&segment, None);
-        self.activity = own;
+        self.conversion(&segment);
 
         let (point, block) = self.start_of(to);
         match self.plan.graph.nodes[at.id].end {

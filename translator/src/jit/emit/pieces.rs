@@ -59,7 +59,7 @@ impl Emitter<'_, '_> {
     }
 
     fn call(&mut self, pc: usize, call: &Call) {
-        self.segment(&call.before, None);
+        self.conversion(&call.before);
         let done = self.b.create_block();
         let mut lanes = self.mask();
         if let Some(guard) = &call.guard {
