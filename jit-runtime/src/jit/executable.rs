@@ -60,7 +60,7 @@ impl Source {
     /// Gives `None` if this host or this kernel can't have generated code, which leaves it to the interpreter.
     pub fn compile(&self, request: &Request, attempt: u32) -> Option<Executable> {
         let started = Instant::now();
-        let compiled = BACKEND.as_ref()?.0.compile(&self.program, request, self.dump.is_some());
+        let compiled = BACKEND.as_ref()?.0.compile(&self.program, request, self.dump.is_some(), &|| true);
         if let Some(folder) = &self.dump {
             inspect::dump(folder, self, request, &compiled);
         }

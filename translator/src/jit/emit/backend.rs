@@ -24,6 +24,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 pub enum CompileError {
     /// The host or the program is past what the compiler handles.
     Limit(&'static str),
+    /// The caller asked for it to stop.
+    Cancelled,
     /// Cranelift refused what it was given.
     Internal(String),
 }
@@ -32,6 +34,7 @@ impl std::fmt::Display for CompileError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             CompileError::Limit(why) => f.write_str(why),
+            CompileError::Cancelled => f.write_str("compiling was cancelled"),
             CompileError::Internal(why) => f.write_str(why),
         }
     }
@@ -104,8 +107,14 @@ impl Backend {
         )
     }
 
-    /// Compiles a program, with a listing if asked.
-    pub fn compile(&self, program: &Program, request: &Request, list: bool) -> Result<Compiled, CompileError> {
+    /// Compiles a program, with a listing if asked. It stops soon after `go_on` says no.
+    pub fn compile(
+        &self,
+        program: &Program,
+        request: &Request,
+        list: bool,
+        go_on: &dyn Fn() -> bool,
+    ) -> Result<Compiled, CompileError> {
         let graph = Graph::new(program, &request.root.clone().unwrap_or_default());
         let abilities = Abilities { modern: self.modern, shifts: self.widest.is_some(), exact_sfu: request.exact_sfu };
         let mut plan = Plan::new(program, graph, Setting::new(request, abilities));
@@ -119,6 +128,9 @@ impl Backend {
         func.signature = self.signature(&[I64], &[I32]);
         let (tables, intrinsics) =
             Emitter::new(self, wide, &mut plan, FunctionBuilder::new(&mut func, &mut builder)).function();
+        if !go_on() {
+            return Err(CompileError::Cancelled);
+        }
         let ir = list.then(|| func.display().to_string());
         let (code, assembly) = match wide {
             Some(vectors) => {

@@ -50,6 +50,14 @@ impl Lowering<'_, '_, '_> {
             {
                 self.ramp(ramp, true)
             }
+            // Another host thread must never be seen to write half of a 64-bit word.
+            Node::Load(spot, Width::Double | Width::Quad) => {
+                let ((base, offset), first) = (self.uniform_address(spot), word & !1);
+                let both = self.e.b.ins().load(I64, MEMORY, base, offset + 4 * i32::from(first));
+                let halves = [self.e.b.ins().ireduce(I32, both), self.high_word(both)];
+                self.scalars.extend([((id, first), halves[0]), ((id, first + 1), halves[1])]);
+                halves[usize::from(word & 1)]
+            }
             Node::Load(spot, width) => {
                 let (base, offset) = self.uniform_address(spot);
                 self.load_word(width, base, offset + 4 * i32::from(word))
