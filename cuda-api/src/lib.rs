@@ -8,7 +8,7 @@
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 #[macro_use]
-mod message;
+extern crate warplift_driver;
 
 mod abi;
 mod calls;
@@ -20,9 +20,4 @@ mod model;
 mod process;
 mod version;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A call that panicked has already been reported as failed, and the program may go on.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use warplift_driver::{lock, message};

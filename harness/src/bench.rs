@@ -13,7 +13,8 @@ use crate::verdict::{Status, Verdict, judge};
 /// the JIT from running, so they are left out.
 pub fn bench(case: &Case, build: &Build, settings: &Settings, hooks: &Hooks, engine: Engine, runs: usize) -> Verdict {
     let checks = Some(settings.checks.unwrap_or(Checks::NONE));
-    let settings = Settings { engine: Some(engine), checks, no_cache: true, ..settings.clone() };
+    let mut settings = settings.clone();
+    (settings.engine, settings.checks, settings.no_cache) = (Some(engine), checks, true);
     let mut best = judge(case, build, &settings, hooks);
     for _ in 1..runs {
         if best.status != Status::Pass {

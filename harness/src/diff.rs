@@ -48,7 +48,8 @@ pub struct KernelCounts {
 
 /// Runs a case with two builds. With `exact`, the tolerances under `[expect]` don't apply.
 pub fn diff(case: &Case, builds: [&Build; 2], settings: &Settings, hooks: &Hooks, exact: bool) -> Result<Diff, Stop> {
-    let settings = Settings { engine: settings.engine.or(Some(Engine::Interp)), ..settings.clone() };
+    let mut settings = settings.clone();
+    settings.engine.get_or_insert(Engine::Interp);
     let start = |side: usize| Trial::new(case, builds[side], &settings, hooks).map_err(Stop::Error);
     let comparer = Comparer { case, builds, exact };
     let mut trials = [start(0)?, start(1)?];

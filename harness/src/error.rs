@@ -1,25 +1,13 @@
 //! Errors that point into a launch file.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::path::Path;
+
+pub use warplift_driver::error::Error;
+pub(crate) use warplift_driver::error::{List, unknown};
 
 /// The most of a line that an error quotes, in characters.
 const EXCERPT: usize = 120;
-
-/// Bad input. The message names the file, the place and the cause.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
-
-impl Error {
-    pub(crate) fn new(message: impl Display) -> Self {
-        Self(message.to_string())
-    }
-
-    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self(format!("{}: {cause}", path.display()))
-    }
-}
 
 /// A byte offset in a launch file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,7 +49,7 @@ impl Problem {
         let excerpt: String =
             line.chars().skip(hidden).take(EXCERPT).map(|c| if c.is_control() { ' ' } else { c }).collect();
         let (path, line, indent) = (path.display(), self.place.line(text), column - hidden);
-        Error(format!(
+        Error::new(format!(
             "{path}: line {line}, column {}: {}\n  | {excerpt}\n  | {:indent$}^",
             column + 1,
             self.message,
@@ -78,33 +66,5 @@ pub(crate) trait Blame<T> {
 impl<T, E: Display> Blame<T> for Result<T, E> {
     fn at(self, place: Place) -> Result<T, Problem> {
         self.map_err(|error| place.problem(error))
-    }
-}
-
-/// Says that `name` is not among the `known` ones, and which of them is nearest.
-pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
-    let typed: String = name.to_lowercase().chars().take(EXCERPT).collect();
-    let distance = |known: &&&str| strsim::osa_distance(&typed, &known.chars().take(EXCERPT).collect::<String>());
-    match known.iter().min_by_key(distance) {
-        None => format!("unknown {what} `{name}`: there are none"),
-        Some(nearest) if known.len() == 1 => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
-        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`? Known: {}", List(&known)),
-    }
-}
-
-/// Names separated by commas, cut short if there are many.
-pub(crate) struct List<'a, T>(pub(crate) &'a [T]);
-
-impl<T: Display> Display for List<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 24;
-        for (index, name) in self.0.iter().take(SHOWN).enumerate() {
-            write!(f, "{}{name}", if index == 0 { "" } else { ", " })?;
-        }
-        match self.0.len().saturating_sub(SHOWN) {
-            0 => Ok(()),
-            more => write!(f, " and {more} more"),
-        }
     }
 }

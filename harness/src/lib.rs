@@ -24,11 +24,7 @@ mod files;
 mod init;
 mod junit;
 mod quick;
-pub mod report;
 mod run;
-#[doc(hidden)]
-pub mod session;
-pub mod settings;
 mod suite;
 mod verdict;
 
@@ -39,11 +35,11 @@ pub use case::{Build, Case};
 pub use diff::{Diff, KernelCounts, diff};
 pub use discover::{discover, has_launch, is_toml};
 pub use error::Error;
-pub use files::write_atomic;
 pub use init::first_launch_file;
 pub use junit::write_junit;
 pub use quick::Quick;
 pub use run::{Hooks, Run, Stop};
-pub use settings::Settings;
 pub use suite::Suite;
 pub use verdict::{Status, Verdict, test};
+pub use warplift_driver::settings::Settings;
+pub use warplift_driver::{report, settings, write_atomic};

@@ -2,11 +2,11 @@
 
 use std::time::Instant;
 
-use warplift_jit_runtime::{self as device, Kernel, Launch};
+use warplift_jit_runtime::{self as device, Kernel};
 use warplift_loader::Storage;
 
-use super::capture;
 use super::context::State;
+use super::module::cubin;
 use crate::abi::{Handle, In, Pointer};
 use crate::error::{Error, Result, require};
 use crate::{message, process};
@@ -59,16 +59,21 @@ impl State {
     pub fn launch(&mut self, module: u32, kernel: &Kernel, request: &Request) -> Result<()> {
         let bindings = self.bind_references(module, kernel)?;
         let shared = request.shared.try_into().unwrap_or(u32::MAX);
-        let launch = Launch::new(request.grid, request.block).shared(shared).packed(&request.params[..]);
         let (started, before) = (Instant::now(), self.device.totals());
-        let capture = capture::begin(self, module, kernel, request, &bindings);
-        let outcome = process::launch(&mut self.device, kernel, &launch);
-        if let Some(capture) = capture {
-            capture.finish(self, &outcome);
-        }
-        let totals = self.device.totals();
-        self.overhead += started.elapsed().saturating_sub(totals.kernel_time - before.kernel_time);
-        process::count_launches(std::mem::replace(&mut self.counted, totals), totals);
+        let mapped: Vec<_> = self.mapped_ranges().map(|(start, size)| start..start + size).collect();
+        let binary = &self.modules[&module].binary;
+        let request = warplift_driver::Request {
+            kernel,
+            grid: request.grid,
+            block: request.block,
+            shared,
+            params: &request.params,
+            bindings: &bindings,
+            mapped: &mapped,
+            cubin: &|| cubin(binary, kernel.module().module()),
+        };
+        let outcome = warplift_driver::launch::run(&mut self.device, &request, &mut self.counted);
+        self.overhead += started.elapsed().saturating_sub(self.counted.kernel_time - before.kernel_time);
         match outcome {
             Err(fault @ device::Error::Fault(_)) => {
                 message::print(&self.device.take_output());

@@ -5,7 +5,6 @@
 
 pub(crate) mod array;
 pub(crate) mod attribute;
-mod capture;
 pub(crate) mod context;
 pub(crate) mod copy;
 pub(crate) mod launch;

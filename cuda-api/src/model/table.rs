@@ -1,13 +1,12 @@
-//! Objects that programs name by handle. A handle is never used twice, so a stale or foreign one is always noticed.
+//! CUDA's handles, which are small numbers, and the context that each belongs to.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
+
+use warplift_driver::handles::Handles;
 
 use super::context::ContextId;
 use crate::abi::Handle;
 use crate::error::{Error, Result};
-use crate::lock;
 
 /// A number that nothing else has. Small ones are left to CUDA's default streams.
 pub(crate) fn fresh_id() -> u32 {
@@ -16,21 +15,21 @@ pub(crate) fn fresh_id() -> u32 {
 }
 
 /// The objects of one kind, each with the context that it dies with.
-pub(crate) struct Table<T>(Mutex<BTreeMap<u32, (ContextId, T)>>);
+pub(crate) struct Table<T>(Handles<(ContextId, T)>);
 
 impl<T: Clone> Table<T> {
     pub const fn new() -> Self {
-        Table(Mutex::new(BTreeMap::new()))
+        Table(Handles::new())
     }
 
     pub fn insert(&self, owner: ContextId, object: T) -> Handle {
         let id = fresh_id();
-        lock(&self.0).insert(id, (owner, object));
+        self.0.insert(id.into(), (owner, object));
         Handle::new(id)
     }
 
     pub fn entry(&self, handle: Handle) -> Result<(ContextId, T)> {
-        lock(&self.0).get(&handle.id()).cloned().ok_or(Error::InvalidHandle)
+        self.0.with(handle.id().into(), |entry| entry.clone()).ok_or(Error::InvalidHandle)
     }
 
     pub fn get(&self, handle: Handle) -> Result<T> {
@@ -44,18 +43,18 @@ impl<T: Clone> Table<T> {
     }
 
     pub fn update<R>(&self, handle: Handle, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
-        change(&mut lock(&self.0).get_mut(&handle.id()).ok_or(Error::InvalidHandle)?.1)
+        self.0.with(handle.id().into(), |(_, object)| change(object)).ok_or(Error::InvalidHandle)?
     }
 
     pub fn remove(&self, handle: Handle) -> Result<(ContextId, T)> {
-        lock(&self.0).remove(&handle.id()).ok_or(Error::InvalidHandle)
+        self.0.remove(handle.id().into()).ok_or(Error::InvalidHandle)
     }
 
     pub fn remove_where(&self, unwanted: impl Fn(&T) -> bool) {
-        lock(&self.0).retain(|_, (_, object)| !unwanted(object));
+        self.0.remove_where(|(_, object)| unwanted(object));
     }
 
     pub fn remove_all_of(&self, context: ContextId) {
-        lock(&self.0).retain(|_, (owner, _)| *owner != context);
+        self.0.remove_where(|(owner, _)| *owner == context);
     }
 }

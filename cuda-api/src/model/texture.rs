@@ -1,5 +1,6 @@
 //! Texture and surface references: what each is bound to, and how that reaches a kernel at its launch.
 
+use warplift_driver::Binding;
 use warplift_jit_runtime::{AddressMode, Filter, Image, Kernel, ReadMode, Sampler, TexelType};
 
 use super::array::{ARRAYS, ChannelDesc, Format};
@@ -80,13 +81,6 @@ impl Default for Reference {
         let sampling = Sampling { reads_normalized: true, ..Sampling::default() };
         Reference { source: None, format, sampling, host: None }
     }
-}
-
-/// A reference as one launch used it. A surface has no sampler.
-pub(crate) struct Binding {
-    pub name: String,
-    pub image: Image,
-    pub sampler: Option<Sampler>,
 }
 
 impl State {

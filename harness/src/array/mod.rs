@@ -1,8 +1,8 @@
 //! Arrays that are made, read, written and compared a chunk at a time, so that a large buffer is never copied whole.
 
 pub(crate) mod compare;
-mod element;
 pub(crate) mod file;
+mod layout;
 mod npy;
 pub(crate) mod random;
 
@@ -10,9 +10,11 @@ use std::io::{self, Write};
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use element::Number;
-pub use element::{Element, Layout};
+pub use warplift_driver::element::Element;
+pub(crate) use warplift_driver::element::Number;
+
 use file::ArrayFile;
+pub use layout::Layout;
 use random::Random;
 
 /// Small enough to stay in the cache, and a multiple of every element's size.

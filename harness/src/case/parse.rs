@@ -100,14 +100,13 @@ fn settings(top: Table<'_>) -> Parsed<Settings> {
     let device = |node: Node<'_>| Ok(settings::device_named(node.text()?).at(node.place())?.name.to_owned());
     let checks = |node: Node<'_>| node.each(|node| node.choice(settings::CHECKS)).map(settings::all_of);
     let timeout = |node: Node<'_>| settings::duration(node.number()?.float()).at(node.place());
-    Ok(Settings {
-        device: top.maybe("device", device)?,
-        checks: top.maybe("check", checks)?,
-        sfu: top.maybe("sfu", |node| node.choice(settings::SFU_MODES))?,
-        timeout: top.maybe("timeout", timeout)?,
-        threads: top.maybe("threads", Node::positive)?,
-        ..Settings::default()
-    })
+    let mut settings = Settings::default();
+    settings.device = top.maybe("device", device)?;
+    settings.checks = top.maybe("check", checks)?;
+    settings.sfu = top.maybe("sfu", |node| node.choice(settings::SFU_MODES))?;
+    settings.timeout = top.maybe("timeout", timeout)?;
+    settings.threads = top.maybe("threads", Node::positive)?;
+    Ok(settings)
 }
 
 fn buffer(node: Node<'_>) -> Parsed<Buffer> {

@@ -14,13 +14,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use warplift_driver::debug::Debugger;
 use warplift_jit_runtime::{
     self as runtime, Device, Fault, FaultKind, Kernel, Launch, Limit, PrintFn, ProgressFn, Totals,
 };
 
 use crate::array::Element;
 use crate::case::{Build, Case};
-use crate::debug::Debugger;
 use crate::error::{At, Blame, Error, Place, Problem};
 use crate::settings::Settings;
 use memory::Region;

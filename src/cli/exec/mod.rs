@@ -9,8 +9,8 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use warplift_harness::report;
-use warplift_harness::session::{self, Capture, Counter, Counts, Session};
+use warplift_driver::report;
+use warplift_driver::session::{self, Capture, Counter, Counts, Session};
 
 use super::options::RunOptions;
 use super::outcome::{Failure, InFile, Outcome, Status};

@@ -1,24 +1,22 @@
 //! The parts of a captured launch file that describe the launch, as opposed to its memory.
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, table, value};
-use warplift_jit_runtime::{Filter, Image, Kernel, ReadMode, Sampler, SfuMode};
+use warplift_jit_runtime::{Filter, Image, Kernel, Profile, ReadMode, Sampler, SfuMode};
 use warplift_loader::Param;
 
 use super::{Refusal, Region, Role};
-use crate::model::launch::Request;
-use crate::model::texture::Binding;
-use crate::process;
+use crate::{Request, process};
 
 /// An integer written in hexadecimal.
 pub(super) fn address(address: u64) -> Value {
     format!("{address:#x}").parse().unwrap_or_else(|_| (address as i64).into())
 }
 
-pub(super) fn header(module: &str, kernel: &Kernel) -> DocumentMut {
+pub(super) fn header(module: &str, card: &Profile, kernel: &Kernel) -> DocumentMut {
     let (settings, mut document) = (&process::session().settings, DocumentMut::new());
     document.decor_mut().set_prefix("# Captured by `warplift exec`. The expected values are what Warplift computed.\n");
     document["module"] = value(module);
-    document["device"] = value(process::card().name);
+    document["device"] = value(card.name);
     document["pointer_bits"] = value(kernel.module().pointer_bytes() as i64 * 8);
     document["threads"] = value(1);
     if settings.sfu == Some(SfuMode::Exact) {
@@ -30,14 +28,9 @@ pub(super) fn header(module: &str, kernel: &Kernel) -> DocumentMut {
     document
 }
 
-pub(super) fn launch(
-    document: &mut DocumentMut,
-    kernel: &Kernel,
-    request: &Request,
-    bindings: &[Binding],
-    regions: &[Region],
-) -> Result<(), Refusal> {
-    for binding in bindings {
+pub(super) fn launch(document: &mut DocumentMut, request: &Request, regions: &[Region]) -> Result<(), Refusal> {
+    let kernel = request.kernel;
+    for binding in request.bindings {
         let mut entry =
             image(&binding.image, regions).ok_or_else(|| format!("`{}` is bound to freed memory", binding.name))?;
         entry.extend(binding.sampler.iter().flat_map(|it| sampler(it, &binding.image)));
@@ -49,7 +42,7 @@ pub(super) fn launch(
     launch["grid"] = value(numbers(request.grid));
     launch["block"] = value(numbers(request.block));
     launch["shared"] = value(request.shared as i64);
-    launch["args"] = value(arguments(kernel, &request.params, regions));
+    launch["args"] = value(arguments(kernel, request.params, regions));
     document["launch"] = Item::ArrayOfTables(ArrayOfTables::from_iter([launch]));
     Ok(())
 }

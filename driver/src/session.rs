@@ -1,4 +1,4 @@
-//! What `warplift exec` shares with the CUDA library inside a program: a folder with the options and some counters.
+//! What `warplift exec` shares with the library inside a program: a folder with the options and some counters.
 
 use std::fs;
 use std::io;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use warplift_jit_runtime::Totals;
 
-use crate::Settings;
+use crate::settings::Settings;
 
 /// The environment variable that names the folder.
 pub const VARIABLE: &str = "WARPLIFT_SESSION";

@@ -13,11 +13,7 @@ use std::sync::atomic::AtomicBool;
 use warplift_jit_runtime::stepper::Stepper;
 use warplift_jit_runtime::{self as runtime, Device, FaultKind, Kernel, Launch};
 
-use crate::array::Element;
-use crate::case::{Build, Case};
-use crate::error::Error;
-use crate::run::{Hooks, Run, Stop};
-use crate::settings::Settings;
+use crate::element::Element;
 use breakpoint::Breakpoints;
 use command::{Command, HELP, Motion};
 use console::Console;
@@ -61,29 +57,29 @@ pub struct Debugger {
     summary: Summary,
 }
 
-/// Runs a launch file under the debugger, until the user quits or the script ends.
-pub fn debug(case: &Case, build: &Build, settings: &Settings, hooks: &Hooks) -> Result<Summary, Error> {
-    let settings = Settings { debug: true, ..settings.clone() };
-    let mut debugger = Debugger { interrupt: hooks.interrupt.clone(), can_restart: true, ..Debugger::default() };
-    loop {
-        let mut run = Run::new(case, build, &settings, hooks)?;
-        debugger.types =
-            run.results()?.into_iter().map(|(name, view)| (name.to_owned(), view.layout.element)).collect();
-        if let Err(Stop::Error(error)) = run.debug(&mut debugger) {
-            return Err(error);
-        }
-        if debugger.leaving.is_none() {
-            run.findings()?.iter().for_each(|finding| _ = debugger.tell_finding(finding));
-            debugger.afterwards(&mut run.device());
-        }
-        if debugger.leaving.take() == Some(Leaving::Quit) {
-            return Ok(Summary { counts: run.counts(), totals: run.totals(), ..debugger.summary });
-        }
-        (debugger.running, debugger.found) = (false, BTreeSet::new());
-    }
-}
-
 impl Debugger {
+    /// A debugger whose owner can run the launches again. Setting `interrupt` pauses a running kernel.
+    pub fn restartable(interrupt: Option<Arc<AtomicBool>>) -> Self {
+        Self { interrupt, can_restart: true, ..Self::default() }
+    }
+
+    /// Gives the buffers' types, by name.
+    pub fn set_types(&mut self, types: HashMap<String, Element>) {
+        self.types = types;
+    }
+
+    /// Tells what the checks found last, and takes commands until the user quits or restarts.
+    pub fn end_run(&mut self, device: &mut Device, findings: &[runtime::Fault]) {
+        findings.iter().for_each(|finding| _ = self.tell_finding(finding));
+        self.afterwards(device);
+    }
+
+    /// What the session came to, if the user quit. Otherwise the debugger is made ready for another run.
+    pub fn conclude(&mut self) -> Option<Summary> {
+        (self.running, self.found) = (false, BTreeSet::new());
+        (self.leaving.take() == Some(Leaving::Quit)).then(|| self.summary.clone())
+    }
+
     /// Whether the user has left the launches unfinished.
     pub fn is_leaving(&self) -> bool {
         self.leaving.is_some()

@@ -24,13 +24,16 @@ pub enum Element {
 
 /// A number that has no type yet.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Number {
+pub enum Number {
+    /// Written without a point or an exponent.
     Integer(i128),
+    /// Any other.
     Float(f64),
 }
 
 impl Number {
-    pub(crate) fn float(self) -> f64 {
+    #[doc(hidden)]
+    pub fn float(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,
             Self::Float(value) => value,
@@ -39,7 +42,8 @@ impl Number {
 }
 
 impl Element {
-    pub(crate) const NAMES: [(&str, Self); 11] = [
+    #[doc(hidden)]
+    pub const NAMES: [(&str, Self); 11] = [
         ("i8", Self::I8),
         ("u8", Self::U8),
         ("i16", Self::I16),
@@ -73,22 +77,26 @@ impl Element {
         }
     }
 
-    pub(crate) fn is_float(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
-    pub(crate) fn is_signed(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// The values of an integer type.
-    pub(crate) fn range(self) -> RangeInclusive<i128> {
+    #[doc(hidden)]
+    pub fn range(self) -> RangeInclusive<i128> {
         let count = 1i128 << (8 * self.size());
         if self.is_signed() { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
     }
 
     /// The bits of a number, if the type can hold it.
-    pub(crate) fn encode(self, number: Number) -> Result<u64, String> {
+    #[doc(hidden)]
+    pub fn encode(self, number: Number) -> Result<u64, String> {
         let range = self.range();
         match number {
             _ if self.is_float() => {
@@ -105,7 +113,8 @@ impl Element {
     }
 
     /// The bits of the nearest float of this type.
-    pub(crate) fn round(self, value: f64) -> u64 {
+    #[doc(hidden)]
+    pub fn round(self, value: f64) -> u64 {
         match self {
             Self::F16 => f16::from_f64(value).to_bits().into(),
             Self::F32 => (value as f32).to_bits().into(),
@@ -114,7 +123,8 @@ impl Element {
     }
 
     /// The value of a float of this type.
-    pub(crate) fn float(self, bits: u64) -> f64 {
+    #[doc(hidden)]
+    pub fn float(self, bits: u64) -> f64 {
         match self {
             Self::F16 => f16::from_bits(bits as u16).to_f64(),
             Self::F32 => f32::from_bits(bits as u32).into(),
@@ -123,17 +133,20 @@ impl Element {
     }
 
     /// The elements in little-endian bytes, as bits.
-    pub(crate) fn split(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
+    #[doc(hidden)]
+    pub fn split(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
         bytes.chunks_exact(self.size()).map(|bytes| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
     }
 
     /// Appends an element's little-endian bytes.
-    pub(crate) fn push(self, bits: u64, bytes: &mut Vec<u8>) {
+    #[doc(hidden)]
+    pub fn push(self, bits: u64, bytes: &mut Vec<u8>) {
         bytes.extend_from_slice(&bits.to_le_bytes()[..self.size()]);
     }
 
     /// The shortest text that a launch file reads back as the same value.
-    pub(crate) fn show(self, bits: u64) -> String {
+    #[doc(hidden)]
+    pub fn show(self, bits: u64) -> String {
         let unused = 64 - 8 * self.size();
         match self {
             _ if self.is_float() && self.float(bits).is_nan() => "nan".to_owned(),
@@ -153,35 +166,5 @@ impl Element {
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-/// An array's type and length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
-    /// The type of each element.
-    pub element: Element,
-    /// The number of elements.
-    pub count: u64,
-}
-
-impl Layout {
-    /// `bytes` seen as elements of a type, if they divide evenly.
-    pub(crate) fn of_bytes(element: Element, bytes: u64) -> Result<Self, String> {
-        match bytes % element.size() as u64 {
-            0 => Ok(Self { element, count: bytes / element.size() as u64 }),
-            _ => Err(format!("{bytes} bytes are not a whole number of {element} elements")),
-        }
-    }
-
-    /// Its size in bytes.
-    pub fn bytes(self) -> u64 {
-        self.count.saturating_mul(self.element.size() as u64)
-    }
-}
-
-impl fmt::Display for Layout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]", self.element, self.count)
     }
 }

@@ -1,15 +1,17 @@
-//! What the library tells the user, on the program's standard error.
+//! What a library tells the user, on the program's standard error.
 
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::Mutex;
 
 /// Prints a line the first time that it comes up: programs repeat a failing call thousands of times.
+#[macro_export]
 macro_rules! say_once {
     ($($text:tt)*) => { $crate::message::once(format!("warplift: {}", format_args!($($text)*))) };
 }
 
-pub(crate) fn once(line: String) {
+#[doc(hidden)]
+pub fn once(line: String) {
     static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut said = crate::lock(&SAID);
     if !said.contains(&line) {
@@ -19,12 +21,13 @@ pub(crate) fn once(line: String) {
 }
 
 /// Prints whole lines in one write, so that threads don't interleave.
-pub(crate) fn report(text: &str) {
+pub fn report(text: &str) {
     let _ = std::io::stderr().write_all(format!("{}\n", text.trim_end()).as_bytes());
 }
 
 /// Prints through the program's own `stdout`, which keeps the text in order with what the program prints.
-pub(crate) fn print(text: &[u8]) {
+#[cfg(target_os = "linux")]
+pub fn print(text: &[u8]) {
     unsafe extern "C" {
         static mut stdout: *mut libc::FILE;
     }
@@ -34,5 +37,15 @@ pub(crate) fn print(text: &[u8]) {
             libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
             libc::fflush(stdout);
         }
+    }
+}
+
+/// Prints after whatever the program's C library holds back, which keeps the text in order.
+#[cfg(not(target_os = "linux"))]
+pub fn print(text: &[u8]) {
+    if !text.is_empty() {
+        // SAFETY: a null stream means every stream.
+        unsafe { libc::fflush(std::ptr::null_mut()) };
+        let _ = std::io::stdout().write_all(text).and_then(|()| std::io::stdout().flush());
     }
 }

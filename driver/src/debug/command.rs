@@ -5,7 +5,7 @@ use std::ops::Range;
 use warplift_jit_runtime::stepper::Space;
 
 use super::breakpoint::{Breakpoint, Target};
-use crate::array::Element;
+use crate::element::Element;
 use crate::error::unknown;
 use crate::settings::block_index;
 

@@ -12,15 +12,11 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use toml_edit::{DocumentMut, Item, Table, value};
-use warplift_harness::session::{self, Counter};
 use warplift_jit_runtime::{self as device, Device, Kernel};
 use warplift_loader::{Storage, names};
 
-use super::context::State;
-use super::launch::Request;
-use super::module::cubin;
-use super::texture::Binding;
-use crate::{lock, message, process};
+use crate::session::{self, Counter};
+use crate::{Request, lock, message, process, say_once};
 use store::Store;
 
 /// Why a launch can't be captured.
@@ -42,7 +38,7 @@ enum Role {
 }
 
 /// A launch file that lacks only its results.
-pub(super) struct Capture {
+pub(crate) struct Capture {
     kernel: String,
     number: u64,
     folder: &'static Path,
@@ -51,25 +47,16 @@ pub(super) struct Capture {
 }
 
 /// Saves what a launch starts from, if it is one of those chosen.
-pub(super) fn begin(
-    state: &mut State,
-    module: u32,
-    kernel: &Kernel,
-    request: &Request,
-    bindings: &[Binding],
-) -> Option<Capture> {
+pub(crate) fn begin(device: &mut Device, request: &Request) -> Option<Capture> {
+    let kernel = request.kernel;
     let options = process::session().capture.as_ref().filter(|options| is_chosen(options, &kernel.info().name))?;
     let number = process::count(Counter::Chosen, 1) + 1;
-    let (kernel_name, folder, regions) =
-        (kernel.info().display_name(), &options.folder, regions(&state.device, kernel));
+    let (kernel_name, folder, regions) = (kernel.info().display_name(), &options.folder, regions(device, kernel));
     let mut capture = Capture { kernel: kernel_name, number, folder, document: DocumentMut::new(), regions };
-    let saved = obstacle(state, kernel, request, bindings).and_then(|()| {
-        capture.document = describe::header(
-            &Store(folder).cubin(&cubin(&state.modules[&module].binary, kernel.module().module())?)?,
-            kernel,
-        );
-        capture.save_inputs(&mut state.device)?;
-        describe::launch(&mut capture.document, kernel, request, bindings, &capture.regions)
+    let saved = obstacle(device, request).and_then(|()| {
+        capture.document = describe::header(&Store(folder).cubin(&(request.cubin)()?)?, device.profile(), kernel);
+        capture.save_inputs(device)?;
+        describe::launch(&mut capture.document, request, &capture.regions)
     });
     saved.inspect_err(|why| say_once!("can't capture a launch of `{}`: {why}", capture.kernel)).ok().map(|()| capture)
 }
@@ -84,20 +71,21 @@ fn is_chosen(options: &session::Capture, symbol: &str) -> bool {
         && (options.kernels.is_empty() || options.kernels.iter().any(|wanted| names::fits(wanted, symbol)))
 }
 
-fn obstacle(state: &State, kernel: &Kernel, request: &Request, bindings: &[Binding]) -> Result<(), Refusal> {
-    let is_mapped = |address: u64| state.mapped_ranges().any(|(start, size)| address.wrapping_sub(start) < size);
+fn obstacle(device: &Device, request: &Request) -> Result<(), Refusal> {
+    let Request { kernel, bindings, mapped, .. } = request;
+    let is_mapped = |address: u64| mapped.iter().any(|range| range.contains(&address));
     let words = request.params.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
     if words.chain(bindings.iter().map(|binding| binding.image.address)).any(is_mapped) {
         return Err("it is given mapped host memory".into());
     }
     let uses_heap = kernel.info().external_calls().any(|(_, name)| matches!(name, "malloc" | "free"));
-    if uses_heap && state.device.heap_size() != Device::DEFAULT_HEAP_SIZE {
+    if uses_heap && device.heap_size() != Device::DEFAULT_HEAP_SIZE {
         return Err("it uses a device heap whose size the program has changed".into());
     }
-    if kernel.info().stack_bytes.is_none() && state.device.stack_size() > Device::DEFAULT_STACK_SIZE {
+    if kernel.info().stack_bytes.is_none() && device.stack_size() > Device::DEFAULT_STACK_SIZE {
         return Err("it recurses on a stack whose size the program has changed".into());
     }
-    refuse_live_heap(&state.device)
+    refuse_live_heap(device)
 }
 
 fn refuse_live_heap(device: &Device) -> Result<(), Refusal> {
@@ -156,8 +144,8 @@ impl Capture {
     }
 
     /// Adds what the launch did, and writes the file.
-    pub fn finish(mut self, state: &mut State, outcome: &device::Result<()>) {
-        match self.save_results(&mut state.device, outcome).and_then(|()| Ok(self.write()?)) {
+    pub fn finish(mut self, device: &mut Device, outcome: &device::Result<()>) {
+        match self.save_results(device, outcome).and_then(|()| Ok(self.write()?)) {
             Ok(()) => _ = process::count(Counter::Captured, 1),
             Err(why) => say_once!("can't capture a launch of `{}`: {why}", self.kernel),
         }
@@ -188,6 +176,6 @@ impl Capture {
         let stem = format!("{:05}-{}", self.number, plain.collect::<String>().trim_matches('_'));
         let names = [format!("{stem}.toml")].into_iter().chain((2..).map(|again| format!("{stem}-{again}.toml")));
         let path = names.map(|name| self.folder.join(name)).find(|path| path.symlink_metadata().is_err());
-        warplift_harness::write_atomic(&path.unwrap_or_default(), |file| write!(file, "{}", self.document))
+        crate::write_atomic(&path.unwrap_or_default(), |file| write!(file, "{}", self.document))
     }
 }

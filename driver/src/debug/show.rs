@@ -3,7 +3,7 @@
 use warplift_jit_runtime::stepper::{Space, Stepper, WarpState};
 
 use super::command::{Memory, Printed, number};
-use crate::array::Element;
+use crate::element::Element;
 use crate::error::unknown;
 
 /// An answer, or why there is none.

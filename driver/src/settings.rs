@@ -66,7 +66,8 @@ pub struct Settings {
 
 impl Settings {
     /// These settings, with a launch file's where these say nothing.
-    pub(crate) fn over(&self, file: &Settings) -> Settings {
+    #[doc(hidden)]
+    pub fn over(&self, file: &Settings) -> Settings {
         Settings {
             threads: self.threads.or(file.threads),
             device: self.device.clone().or_else(|| file.device.clone()),

@@ -46,7 +46,7 @@ impl Store<'_> {
         let path = self.0.join(&name);
         if !path.exists() {
             fs::create_dir_all(self.0.join("data"))?;
-            warplift_harness::write_atomic(&path, |file| contents(&mut |chunk| file.write_all(chunk)))?;
+            crate::write_atomic(&path, |file| contents(&mut |chunk| file.write_all(chunk)))?;
         }
         Ok(name)
     }
