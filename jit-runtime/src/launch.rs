@@ -1,6 +1,6 @@
 //! A launch as it is asked for, and its check against the kernel and the card.
 
-use crate::{Device, Error, Kernel, Limit, Profile, Result};
+use crate::{Error, Kernel, Limit, Profile, Result};
 
 /// Where parameters start in Tesla's shared memory.
 pub(crate) const TESLA_PARAMS: u32 = 0x10;
@@ -90,9 +90,9 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    pub fn new(device: &Device, kernel: &Kernel, launch: &Launch) -> Result<Shape> {
-        device.owns(kernel.module())?;
-        let (card, info) = (device.profile, kernel.info());
+    /// `stack_size` is the least stack that each thread gets.
+    pub fn new(card: &'static Profile, stack_size: u32, kernel: &Kernel, launch: &Launch) -> Result<Shape> {
+        let info = kernel.info();
         let mut shared_bytes = info.shared_bytes.saturating_add(launch.shared);
         let params = match &launch.packed {
             Some(bytes) => bytes.clone(),
@@ -102,7 +102,7 @@ impl Shape {
             shared_bytes = shared_bytes.max(TESLA_PARAMS.saturating_add(params.len() as u32));
         }
         // Tesla has no stack in local memory. On Fermi, address 0 is read after a fence, and so always exists.
-        let stack = if card.is_fermi() { info.stack_bytes.unwrap_or(0).max(device.stack_size) } else { 0 };
+        let stack = if card.is_fermi() { info.stack_bytes.unwrap_or(0).max(stack_size) } else { 0 };
         let stack_limit = round_up(info.local_bytes.max(if card.is_fermi() { 16 } else { 0 }));
         let local_bytes = stack_limit.saturating_add(round_up(stack));
         let (grid, block) = (launch.grid, launch.block);

@@ -1,9 +1,11 @@
 //! The hook through which checks, statistics and traces watch the interpreter.
 
 use crate::Fault;
-pub(crate) use crate::interp::Executed;
-use crate::run::View;
-use warplift_translator::state::Warp;
+use crate::frame::{Base, Frame, Place};
+use crate::lanes::each_lane;
+use crate::view::{View, effective_address, resolve_generic};
+use warplift_translator::ir::{Access, Inst, LANES, Pc, Space, Type, Value};
+use warplift_translator::state::{Row, Warp};
 
 /// Watches one resident block at a time, for one launch. It reports to something shared, at the latest when dropped.
 ///
@@ -52,3 +54,61 @@ pub(crate) struct Release {
 
 /// Makes the observers for one more resident block, on any of the launch's threads.
 pub(crate) type Observers<'a> = dyn Fn() -> Vec<Box<dyn Observer + 'a>> + Sync + 'a;
+
+/// An instruction whose ops have run, apart from its writes to registers and predicates.
+pub(crate) struct Executed<'a> {
+    pub pc: Pc,
+    pub inst: &'a Inst,
+    /// As it was before the instruction; its `mask` is the active lanes.
+    pub warp: &'a Warp,
+    /// The active lanes for which the guard held. If there are none, no op ran and values hold anything.
+    pub lanes: u32,
+    pub view: &'a View,
+    pub frame: Frame,
+    /// Where the value of each of its ops is in the frame.
+    pub places: &'a [Place],
+}
+
+impl Executed<'_> {
+    /// One word of a value, in every lane. Lanes that didn't execute hold anything.
+    #[inline]
+    pub fn word(&self, value: Value, word: usize) -> &Row {
+        let kind = self.inst.ops[usize::from(value.0)].result();
+        assert!(matches!(kind, Type::Words(words) if word < words.into()));
+        // SAFETY: each word of such a value is a row of the frame, which nothing writes while this is borrowed.
+        unsafe { &*self.frame.row(self.places[usize::from(value.0)][word]) }
+    }
+
+    /// The executing lanes in which a boolean holds.
+    #[inline]
+    pub fn holds(&self, value: Value) -> u32 {
+        // SAFETY: every place starts with a readable word.
+        self.lanes & unsafe { *self.frame.word(self.places[usize::from(value.0)][0]) }
+    }
+
+    /// Whether the op at this index gives the same all through the launch, as a load from a known constant does.
+    #[inline]
+    pub fn is_uniform(&self, index: usize) -> bool {
+        self.places[index][0].is_in(Base::Uniforms)
+    }
+
+    /// Where a lane's access went. A generic address becomes a global, shared or local one.
+    #[inline]
+    pub fn address(&self, access: &Access, lane: usize) -> (Space, u64) {
+        let wide = self.inst.ops[usize::from(access.base.0)].result() == Type::Words(2);
+        let word = |word| self.word(access.base, word).0[lane];
+        resolve_generic(access.space, effective_address(word(0), wide.then(|| word(1)), access.offset))
+    }
+
+    /// Each space that an access went to, with the lanes that went there and every lane's address.
+    pub fn by_space(&self, access: &Access) -> impl Iterator<Item = (Space, u32, [u64; LANES])> {
+        let places: [_; LANES] = std::array::from_fn(|lane| self.address(access, lane));
+        let mut left = self.lanes;
+        std::iter::from_fn(move || {
+            let (space, _) = places[each_lane(left).next()?];
+            let lanes = each_lane(left).filter(|&lane| places[lane].0 == space).fold(0, |all, lane| all | 1 << lane);
+            left &= !lanes;
+            Some((space, lanes, places.map(|(_, address)| address)))
+        })
+    }
+}

@@ -1,5 +1,6 @@
 //! How a device runs kernels.
 
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -53,6 +54,27 @@ pub enum Addressing {
     Unified,
 }
 
+/// Where to write a trace, and of what. A device that traces interprets, on one thread.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trace {
+    /// Lines are added to the end of this file.
+    pub path: PathBuf,
+    /// Only kernels with this symbol or demangled name.
+    pub kernel: Option<String>,
+    /// Only the block with this index.
+    pub block: Option<[u32; 3]>,
+    /// Only the warp with this number in each block.
+    pub warp: Option<u32>,
+}
+
+impl Trace {
+    /// A trace of everything.
+    pub fn new(path: impl Into<PathBuf>) -> Trace {
+        Trace { path: path.into(), kernel: None, block: None, warp: None }
+    }
+}
+
 /// How far a launch has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -100,7 +122,7 @@ pub struct Options {
     /// Whether to count what kernels do, for [`crate::Device::take_statistics`]. It makes the device interpret.
     pub statistics: bool,
     /// Where to write each executed instruction.
-    pub trace: Option<crate::Trace>,
+    pub trace: Option<Trace>,
     /// Whether a debugger may step through launches. It makes the device interpret.
     #[doc(hidden)]
     pub stepping: bool,
@@ -115,6 +137,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether launches have observers, which need the program as it was lifted.
+    pub(crate) fn observes(&self) -> bool {
+        self.checks.any() || self.statistics || self.trace.is_some() || self.stepping
+    }
+
     /// Whether launches keep to one thread, so that their order of events repeats.
     pub(crate) fn is_serial(&self) -> bool {
         self.shuffle.is_some() || self.trace.is_some()

@@ -1,13 +1,12 @@
 //! Traces: a line of JSON for each instruction that a warp executes.
 
 use crate::observe::{Executed, Observer};
-use crate::run::Context;
-use crate::{Error, Kernel, Result};
-use serde::{Deserialize, Serialize, Serializer};
+use crate::state::Context;
+use crate::{Error, Kernel, Result, Trace};
+use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use warplift_loader::names;
 use warplift_translator::ir::{LANES, Op, Space, Value};
@@ -15,26 +14,7 @@ use warplift_translator::lift::{predicate_name, register_name};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// Where to write a trace, and of what. A device that traces interprets, on one thread.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Trace {
-    /// Lines are added to the end of this file.
-    pub path: PathBuf,
-    /// Only kernels with this symbol or demangled name.
-    pub kernel: Option<String>,
-    /// Only the block with this index.
-    pub block: Option<[u32; 3]>,
-    /// Only the warp with this number in each block.
-    pub warp: Option<u32>,
-}
-
 impl Trace {
-    /// A trace of everything.
-    pub fn new(path: impl Into<PathBuf>) -> Trace {
-        Trace { path: path.into(), kernel: None, block: None, warp: None }
-    }
-
     fn wants(&self, kernel: &Kernel) -> bool {
         let symbol = kernel.info().name.as_str();
         self.kernel.as_ref().is_none_or(|wanted| names::find_all("kernel", wanted, [symbol]).is_ok())
@@ -93,7 +73,7 @@ pub(crate) struct Tracer<'a> {
 }
 
 impl Observer for Tracer<'_> {
-    fn start_block(&mut self, view: &crate::run::View) {
+    fn start_block(&mut self, view: &crate::view::View) {
         self.block = view.block_index;
     }
 

@@ -3,10 +3,10 @@
 use super::findings::{Reporter, Who};
 use super::{Group, verb};
 use crate::FaultKind;
-use crate::interp::each_lane;
+use crate::lanes::each_lane;
 use crate::memory::{Purpose, relation};
 use crate::observe::{Executed, HostRead};
-use crate::run::{Context, describe_access};
+use crate::state::{Context, describe_access};
 use std::ops::Range;
 use std::sync::PoisonError;
 use warplift_loader::Storage;
@@ -92,7 +92,7 @@ impl<'a> Bounds<'a> {
     fn bank_size(&self, number: u8) -> u64 {
         let (kernel, module) = (self.context.kernel.info(), self.context.kernel.module().module());
         if self.context.profile.is_fermi() && number < 2 {
-            return if number == 0 { crate::run::FERMI_PARAMS + self.context.shape.params.len() } else { 1 << 16 }
+            return if number == 0 { crate::state::FERMI_PARAMS + self.context.shape.params.len() } else { 1 << 16 }
                 as u64;
         }
         let bank = kernel.banks.iter().chain(&module.banks).find(|bank| bank.number == number);

@@ -1,6 +1,6 @@
 //! Collects what the checks find, folding repeats.
 
-use crate::run::Context;
+use crate::state::Context;
 use crate::{Fault, FaultKind, Site};
 use ahash::AHashMap;
 use std::collections::BTreeMap;

@@ -1,7 +1,8 @@
 //! The lanes of an access that went to the same space.
 
-use crate::interp::{blend, each_lane, resolve_generic};
+use crate::lanes::{blend, each_lane};
 use crate::observe::{Executed, HostRead};
+use crate::view::resolve_generic;
 use warplift_translator::ir::{Access, LANES, Space, Type};
 use warplift_translator::state::Row;
 

@@ -3,11 +3,11 @@
 use super::Group;
 use super::findings::{Reporter, Who};
 use super::marks::Marks;
-use super::shadow::{GlobalShadow, Handling, NEVER, PADDING_LIMIT, Trail, WRITTEN};
 use super::taint::{self, Cause, Origin, Taint};
-use crate::interp::each_lane;
+use crate::lanes::each_lane;
+use crate::memory::shadow::{GlobalShadow, Handling, NEVER, PADDING_LIMIT, Trail, WRITTEN};
 use crate::observe::{Executed, HostRead};
-use crate::run::{Context, describe_place};
+use crate::state::{Context, describe_place};
 use crate::{FaultKind, Site};
 use ahash::AHashMap;
 use warplift_translator::ir::{AtomicOp, Flow, Guard, HostCall, LANES, Op, Pc, Pred, Reg, Sign, Space, Value, Width};
@@ -322,7 +322,7 @@ impl<'a> Init<'a> {
 
     /// Judges a call's first argument, whose registers then hold its result.
     fn host_call(&mut self, executed: &Executed, call: HostCall, reporter: &mut Reporter) {
-        let (first, index) = (crate::host::ARGUMENTS.start, executed.warp.index);
+        let (first, index) = (crate::state::CALL_ARGUMENTS.start, executed.warp.index);
         let Stain { lanes, cause } = self.warps[index as usize].stains[first];
         if let (lanes @ 1.., Some(cause)) = (lanes & executed.lanes, cause) {
             let what = if call == HostCall::Malloc { "the size of an allocation" } else { "an address" };

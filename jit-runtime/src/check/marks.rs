@@ -1,9 +1,9 @@
 //! The init check's marks for the bytes that a block can reach, in every space.
 
 use super::Group;
-use super::shadow::{GlobalShadow, NEVER, WRITTEN};
-use crate::interp::each_lane;
-use crate::run::Context;
+use crate::lanes::each_lane;
+use crate::memory::shadow::{GlobalShadow, NEVER, WRITTEN};
+use crate::state::Context;
 use std::ops::Range;
 use warplift_translator::ir::{LANES, Space};
 

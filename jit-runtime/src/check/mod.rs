@@ -6,15 +6,14 @@ mod group;
 mod init;
 mod marks;
 mod race;
-mod shadow;
 mod sync;
 mod taint;
 
 pub(crate) use findings::Findings;
-pub(crate) use shadow::GlobalShadow;
 
 use crate::observe::{Executed, HostRead, Observer, Release};
-use crate::run::{Context, View};
+use crate::state::Context;
+use crate::view::View;
 use findings::Reporter;
 use group::Group;
 use std::sync::Mutex;

@@ -6,9 +6,9 @@
 use super::Group;
 use super::findings::{Reporter, Who};
 use crate::FaultKind;
-use crate::interp::each_lane;
+use crate::lanes::each_lane;
 use crate::observe::{Executed, Release};
-use crate::run::Context;
+use crate::state::Context;
 use ahash::AHashMap;
 use std::ops::Range;
 use warplift_translator::ir::{Barrier, LANES, Op, Pc, Space};

@@ -3,7 +3,7 @@
 use super::findings::{Reporter, Who};
 use crate::FaultKind;
 use crate::observe::Executed;
-use crate::run::Context;
+use crate::state::Context;
 use warplift_translator::ir::{Flow, Guard, Join, Op, Pc, Program};
 use warplift_translator::state::{Entry, Warp};
 

@@ -1,7 +1,7 @@
 //! Which bits of a value come from something that was never written, and how functions pass that on.
 
 use super::findings::Who;
-use crate::interp::each_lane;
+use crate::lanes::each_lane;
 use crate::observe::Executed;
 use warplift_translator::eval::{self, SfuMode};
 use warplift_translator::ir::{Func, Reg, Relation, Space, Type, Value};

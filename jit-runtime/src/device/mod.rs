@@ -1,16 +1,21 @@
 //! The emulated device, and the calls that don't concern its memory.
 
+mod heap;
+mod launch;
 mod memory;
+mod module;
+mod texture;
 
 pub use memory::Allocation;
 
 use crate::check::Findings;
-use crate::host::Heap;
-use crate::memory::Memory;
-use crate::run::Reusable;
+use crate::memory::{Heap, Memory};
 use crate::stats::Tallies;
 use crate::trace::TraceFile;
-use crate::{Error, Fault, Limit, Options, Profile, Result};
+use crate::{Error, Fault, KernelStatistics, Limit, Options, Profile, Result};
+use launch::Reusable;
+use module::ModuleState;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -18,20 +23,24 @@ use std::time::Duration;
 /// One emulated GPU. Every call has finished when it returns; share a device between threads with a mutex.
 pub struct Device {
     /// Tells this device's modules from another's.
-    pub(crate) id: u64,
-    pub(crate) profile: &'static Profile,
-    pub(crate) options: Options,
-    pub(crate) memory: Memory,
-    pub(crate) stack_size: u32,
-    pub(crate) heap_size: u64,
+    id: u64,
+    profile: &'static Profile,
+    options: Options,
+    memory: Memory,
+    /// The modules that are loaded, by number.
+    modules: BTreeMap<u64, ModuleState>,
+    /// How many have been.
+    loads: u64,
+    stack_size: u32,
+    heap_size: u64,
     /// Made when a kernel first needs it.
-    pub(crate) heap: Option<Mutex<Heap>>,
-    pub(crate) reusable: Reusable,
-    pub(crate) totals: Totals,
-    pub(crate) output: Vec<u8>,
-    pub(crate) findings: Mutex<Findings>,
-    pub(crate) tallies: Mutex<Tallies>,
-    pub(crate) trace: Option<TraceFile>,
+    heap: Option<Mutex<Heap>>,
+    reusable: Reusable,
+    totals: Totals,
+    output: Vec<u8>,
+    findings: Mutex<Findings>,
+    tallies: Mutex<Tallies>,
+    trace: Option<TraceFile>,
 }
 
 /// What a device has done so far.
@@ -72,6 +81,8 @@ impl Device {
             memory: Memory::new(profile, options.addressing, options.checks)?,
             trace: options.trace.as_ref().map(TraceFile::open).transpose()?,
             options,
+            modules: BTreeMap::new(),
+            loads: 0,
             stack_size: Device::DEFAULT_STACK_SIZE,
             heap_size: Device::DEFAULT_HEAP_SIZE,
             heap: None,
@@ -114,7 +125,12 @@ impl Device {
         self.findings_mut().take()
     }
 
-    pub(crate) fn findings_mut(&mut self) -> &mut Findings {
+    /// What [`crate::Options::statistics`] has counted since the last call, in the order of each kernel's first launch.
+    pub fn take_statistics(&mut self) -> Vec<KernelStatistics> {
+        self.tallies.get_mut().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    fn findings_mut(&mut self) -> &mut Findings {
         self.findings.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 

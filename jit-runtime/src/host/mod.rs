@@ -1,21 +1,17 @@
 //! The functions that the driver gives to kernels.
 
 mod format;
-mod heap;
-
-pub(crate) use heap::Heap;
 
 use crate::FaultKind;
-use crate::interp::{each_lane, read_bytes};
+use crate::lanes::each_lane;
+use crate::memory::Heap;
 use crate::observe::HostRead;
-use crate::run::{BlockState, Failure, Outcome};
-use std::ops::Range;
+use crate::state::{BlockState, CALL_ARGUMENTS, Failure, Outcome};
+use crate::view::Thread;
 use std::sync::{MutexGuard, PoisonError};
-use warplift_translator::ir::HostCall;
+use warplift_translator::ir::{HostCall, Space};
 use warplift_translator::state::Warp;
 
-/// The registers that hold arguments. A result goes in the first.
-pub(crate) const ARGUMENTS: Range<usize> = 4..16;
 /// Where a string with no end is cut off.
 const STRING_LIMIT: usize = 1 << 20;
 
@@ -24,7 +20,7 @@ const STRING_LIMIT: usize = 1 << 20;
 pub(crate) fn call(state: &mut BlockState, warp: &mut Warp, call: HostCall, lanes: u32) -> Outcome {
     let (pointer_bytes, mut text) = (state.context.kernel.module().pointer_bytes(), Vec::new());
     let outcome = each_lane(lanes).try_for_each(|lane| {
-        let mut caller = Caller { state, warp, lane, pointer_bytes, register: ARGUMENTS.start };
+        let mut caller = Caller { state, warp, lane, pointer_bytes, register: CALL_ARGUMENTS.start };
         match call {
             HostCall::Printf => caller.printf(&mut text),
             HostCall::Malloc => caller.malloc(),
@@ -105,13 +101,17 @@ impl Caller<'_, '_> {
 
     fn give(&mut self, result: u64, bytes: usize) {
         for word in 0..bytes / 4 {
-            self.warp.regs[ARGUMENTS.start + word].0[self.lane] = (result >> (32 * word)) as u32;
+            self.warp.regs[CALL_ARGUMENTS.start + word].0[self.lane] = (result >> (32 * word)) as u32;
         }
     }
 
     fn read(&mut self, address: u64, bytes: usize) -> Outcome<u64> {
         let mut value = [0; 8];
-        read_bytes(self.state, self.warp.index, self.lane, address, &mut value[..bytes])?;
+        let thread = Thread { warp: self.warp.index, lane: self.lane };
+        for (byte, address) in value.iter_mut().zip((0..bytes as u64).map(|index| address.wrapping_add(index))) {
+            let stray = || self.state.context.stray(self.lane, "read", Space::Generic, address, 1);
+            *byte = self.state.peek(thread, Space::Generic, address).ok_or_else(stray)?;
+        }
         // Only the first byte is shown: a promoted `char` or `short` need have no more.
         let read = HostRead { warp: self.warp, lane: self.lane, address };
         self.state.observers.iter_mut().for_each(|observer| observer.host_read(&read));

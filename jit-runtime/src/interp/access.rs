@@ -1,13 +1,14 @@
 //! Memory accesses a lane at a time, which serves every case and is what reports faults.
 
-use super::code::{Frame, Place, Slot};
-use super::{atomic, each_lane, quick};
 use crate::FaultKind;
-use crate::memory::{LOCAL_WINDOW, SHARED_WINDOW, WINDOW};
-use crate::run::{BlockState, Failure, Outcome};
+use crate::frame::{Base, Frame, Place, Slot};
+use crate::lanes::each_lane;
+use crate::memory::atomic;
+use crate::state::{BlockState, Failure, Outcome, describe_access};
+use crate::view::{Spot, Thread, effective_address};
 use std::mem::offset_of;
 use warplift_translator::ir::{Access, AtomicOp, LANES, Sign, Space, Width};
-use warplift_translator::state::{Row, Warp};
+use warplift_translator::state::Warp;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
@@ -16,6 +17,16 @@ pub(super) enum Action {
     Atomic(AtomicOp),
     LoadLock,
     StoreUnlock,
+}
+
+impl Action {
+    fn verb(self) -> &'static str {
+        match self {
+            Action::Load | Action::LoadLock => "read",
+            Action::Store | Action::StoreUnlock => "write",
+            Action::Atomic(_) => "atomic update",
+        }
+    }
 }
 
 /// Runs a transfer in some lanes, of which there is at least one. The frame must be for the transfer's code.
@@ -47,8 +58,7 @@ impl Transfer {
         out: Slot,
     ) -> Transfer {
         let Access { space, width, offset, .. } = *access;
-        let general = Transfer { code: by_lanes, action, space, width, low, high, offset, fixed, data, out };
-        Transfer { code: quick::choose(&general).unwrap_or(by_lanes), ..general }
+        Transfer { code: by_lanes, action, space, width, low, high, offset, fixed, data, out }
     }
 
     /// # Safety
@@ -60,63 +70,12 @@ impl Transfer {
     }
 }
 
-pub(super) fn effective_address(low: u32, high: Option<u32>, offset: i32) -> u64 {
-    match high {
-        Some(high) => (u64::from(high) << 32 | u64::from(low)).wrapping_add_signed(offset.into()),
-        None => low.wrapping_add_signed(offset).into(),
-    }
-}
-
-/// The space that an address is really in, and the address there.
-#[inline(always)]
-pub(crate) fn resolve_generic(space: Space, address: u64) -> (Space, u64) {
-    let offset = address % u64::from(WINDOW);
-    match space {
-        Space::Generic if address - offset == u64::from(SHARED_WINDOW) => (Space::Shared, offset),
-        Space::Generic if address - offset == u64::from(LOCAL_WINDOW) => (Space::Local, offset),
-        Space::Generic => (Space::Global, address),
-        _ => (space, address),
-    }
-}
-
-/// Checked host memory for one lane's access.
-#[derive(Clone, Copy)]
-pub(super) struct Spot {
-    pub host: *mut u8,
-    /// Bytes from each word to the next.
-    pub stride: usize,
-    pub space: Space,
-    pub address: u64,
-}
-
-impl Spot {
-    pub fn word(self, index: usize) -> *mut u8 {
-        self.host.wrapping_add(index * self.stride)
-    }
-}
-
-fn locate(state: &BlockState, warp: u32, lane: usize, space: Space, address: u64, bytes: u32) -> Option<Spot> {
-    let (view, (space, address)) = (&state.view, resolve_generic(space, address));
-    let within = |length: u32| (address.checked_add(bytes.into())? <= length.into()).then_some(address as usize);
-    let host = match space {
-        Space::Shared => view.shared.wrapping_add(within(view.shared_length)?),
-        Space::Constant(bank) => view.banks.get(usize::from(bank))?.wrapping_add(within(1 << 16)?).cast_mut(),
-        Space::Local => {
-            let offset = within(view.local_length)?;
-            let host = view.local_of(warp).wrapping_add(offset / 4 * size_of::<Row>() + lane * 4 + offset % 4);
-            return Some(Spot { host, stride: size_of::<Row>(), space, address });
-        }
-        Space::Global | Space::Generic => state.context.memory.locate(address, bytes.into())?,
-    };
-    Some(Spot { host, stride: 4, space, address })
-}
-
 /// Reads one word of an access, extended.
 ///
 /// # Safety
 /// `host` must be readable for the width, or for a word if that is less.
 #[inline(always)]
-pub(crate) unsafe fn read_word(host: *const u8, width: Width) -> u32 {
+pub(super) unsafe fn read_word(host: *const u8, width: Width) -> u32 {
     // SAFETY: the caller's promise.
     unsafe {
         match width {
@@ -143,29 +102,11 @@ pub(super) unsafe fn write_word(host: *mut u8, width: Width, word: u32) {
     }
 }
 
-/// A byte as a thread would read it, unseen by any check.
-pub(crate) fn peek(state: &BlockState, warp: u32, lane: usize, space: Space, address: u64) -> Option<u8> {
-    // SAFETY: a located byte is readable.
-    locate(state, warp, lane, space, address, 1).map(|spot| unsafe { spot.host.read() })
-}
-
-/// Reads a thread's bytes at a generic address, for the host.
-pub(crate) fn read_bytes(state: &BlockState, warp: u32, lane: usize, address: u64, bytes: &mut [u8]) -> Outcome {
-    for (index, byte) in bytes.iter_mut().enumerate() {
-        let address = address.wrapping_add(index as u64);
-        let spot = locate(state, warp, lane, Space::Generic, address, 1);
-        let spot = spot.ok_or_else(|| stray(state, lane, Action::Load, Space::Generic, address, 1))?;
-        // SAFETY: `locate` checked it.
-        *byte = unsafe { spot.host.read() };
-    }
-    Ok(())
-}
-
 /// The number of the frame's warp.
 #[inline(always)]
 pub(super) fn warp_index(frame: &Frame) -> u32 {
     // SAFETY: a frame always holds a warp.
-    unsafe { *frame.word(Slot::new(super::code::Base::Warp, offset_of!(Warp, index))) }
+    unsafe { *frame.word(Slot::new(Base::Warp, offset_of!(Warp, index))) }
 }
 
 /// A [`TransferFn`] for any transfer. No lane moves anything unless all of them can.
@@ -176,16 +117,17 @@ pub(super) unsafe fn by_lanes(transfer: &Transfer, state: &mut BlockState, frame
     for lane in each_lane(lanes) {
         // SAFETY: the frame is for this transfer.
         let address = unsafe { transfer.address(frame, lane) };
-        let spot = locate(state, warp_index(frame), lane, space, address, width.bytes());
+        let spot = state.locate(Thread { warp: warp_index(frame), lane }, space, address, width.bytes());
         let allowed = spot.filter(|spot| match spot.space {
             Space::Constant(_) => action == Action::Load,
             Space::Local => matches!(action, Action::Load | Action::Store),
             _ => true,
         });
-        spots[lane] = Some(allowed.ok_or_else(|| stray(state, lane, action, space, address, width.bytes()))?);
+        spots[lane] =
+            Some(allowed.ok_or_else(|| state.context.stray(lane, action.verb(), space, address, width.bytes()))?);
         if !address.is_multiple_of(width.bytes().into()) {
-            let message =
-                format!("{}, which is not a multiple of its size", describe(action, space, address, width.bytes()));
+            let access = describe_access(action.verb(), space, address, width.bytes());
+            let message = format!("{access}, which is not a multiple of its size");
             return Err(Failure::new(FaultKind::Misaligned, lane, message));
         }
     }
@@ -209,7 +151,7 @@ unsafe fn move_lane(transfer: &Transfer, state: &mut BlockState, frame: &Frame, 
         match transfer.action {
             Action::Load => load(),
             Action::Store => store(),
-            Action::Atomic(op) => atomic::update_lane(transfer, op, frame, lane, spot.host, spot.space),
+            Action::Atomic(op) => update_lane(transfer, op, frame, lane, spot.host, spot.space),
             Action::LoadLock => {
                 let won = state.lock(spot.space, spot.address);
                 load();
@@ -223,19 +165,37 @@ unsafe fn move_lane(transfer: &Transfer, state: &mut BlockState, frame: &Frame, 
     }
 }
 
-fn describe(action: Action, space: Space, address: u64, bytes: u32) -> String {
-    let verb = match action {
-        Action::Load | Action::LoadLock => "read",
-        Action::Store | Action::StoreUnlock => "write",
-        Action::Atomic(_) => "atomic update",
-    };
-    crate::run::describe_access(verb, space, address, bytes)
-}
-
-#[cold]
-fn stray(state: &BlockState, lane: usize, action: Action, space: Space, address: u64, bytes: u32) -> Box<Failure> {
-    let (real_space, real_address) = resolve_generic(space, address);
-    let whereabouts = state.context.whereabouts(real_space, real_address, bytes);
-    let message = format!("{}, {whereabouts}", describe(action, space, address, bytes));
-    Failure::new(FaultKind::OutOfBounds, lane, message)
+/// Does one lane's update, and writes the old value to the transfer's result.
+///
+/// # Safety
+/// `host` must be valid and aligned for the transfer's width, and the frame must be for its code.
+#[inline(always)]
+pub(super) unsafe fn update_lane(
+    transfer: &Transfer,
+    op: AtomicOp,
+    frame: &Frame,
+    lane: usize,
+    host: *mut u8,
+    space: Space,
+) {
+    // SAFETY: the caller's promise. Only a double's operands have second words.
+    unsafe {
+        let data = |word: usize| *frame.word(transfer.data[word]).add(lane);
+        let out = |word: usize| frame.word(transfer.out.after(word)).add(lane);
+        match transfer.width {
+            Width::Double => {
+                let pair = |word| u64::from(data(word + 1)) << 32 | u64::from(data(word));
+                let old = atomic::update_pair(host.cast(), op, pair(0), pair(2));
+                (*out(0), *out(1)) = (old as u32, (old >> 32) as u32);
+            }
+            Width::Word if space == Space::Shared => {
+                // A block is only ever on one host thread.
+                let old = host.cast::<u32>().read();
+                host.cast::<u32>().write(atomic::combine(op, old.into(), data(0).into(), data(2).into(), 32) as u32);
+                *out(0) = old;
+            }
+            Width::Word => *out(0) = atomic::update_word(host.cast(), op, data(0), data(2)),
+            width => unreachable!("no atomic has the width {width:?}"),
+        }
+    }
 }

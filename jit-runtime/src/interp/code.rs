@@ -1,86 +1,16 @@
 //! A program lowered for the interpreter: steps over rows, with every operand's place already worked out.
 
-use super::access::Transfer;
-use std::mem::offset_of;
+use super::access::{Transfer, read_word};
+use crate::frame::{Place, Slot};
+use crate::view::View;
 use std::ops::Range;
 use warplift_translator::eval::LaneFn;
-use warplift_translator::ir::{Flow, Guard, Pc, Pred, Reg, Special, TextureOp, Width};
-use warplift_translator::state::{Row, Warp};
-
-/// What a [`Slot`] counts from.
-#[derive(Clone, Copy)]
-pub(super) enum Base {
-    Warp,
-    /// The block's rows for intermediate values.
-    Scratch,
-    /// The launch's rows, one for each of [`Code::uniforms`].
-    Uniforms,
-    /// The block's [`crate::run::View`].
-    View,
-}
-
-/// Where a row is, or a word that holds a mask of lanes or a scalar: a byte offset, with a [`Base`] in its low bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Slot(u32);
-
-impl Slot {
-    pub fn new(base: Base, offset: usize) -> Slot {
-        Slot(offset as u32 | base as u32)
-    }
-
-    pub fn row(base: Base, index: usize) -> Slot {
-        Slot::new(base, index * size_of::<Row>())
-    }
-
-    pub fn reg(reg: Reg) -> Slot {
-        assert!(usize::from(reg.0) < Reg::COUNT);
-        Slot::new(Base::Warp, offset_of!(Warp, regs)).after(reg.0.into())
-    }
-
-    pub fn pred(pred: Pred) -> Slot {
-        assert!(usize::from(pred.0) < Pred::COUNT);
-        Slot::new(Base::Warp, offset_of!(Warp, preds) + usize::from(pred.0) * 4)
-    }
-
-    /// The slot so many rows on.
-    pub fn after(self, rows: usize) -> Slot {
-        Slot(self.0 + (rows * size_of::<Row>()) as u32)
-    }
-
-    pub fn is_in(self, base: Base) -> bool {
-        self.0 & 3 == base as u32
-    }
-}
-
-/// Where each word of a value is. A boolean has only the first.
-pub(super) type Place = [Slot; 4];
-
-/// Turns slots into pointers, for one warp.
-#[derive(Clone, Copy)]
-pub(super) struct Frame([*mut u8; 4]);
-
-impl Frame {
-    /// `bases` are in the order of [`Base`].
-    #[inline(always)]
-    pub fn new(bases: [*mut u8; 4]) -> Frame {
-        // Each is moved back by the tag that its slots carry, which saves masking that off.
-        Frame(std::array::from_fn(|base| bases[base].wrapping_sub(base)))
-    }
-
-    #[inline(always)]
-    pub fn row(&self, slot: Slot) -> *mut Row {
-        self.0[slot.0 as usize & 3].wrapping_add(slot.0 as usize).cast()
-    }
-
-    #[inline(always)]
-    pub fn word(&self, slot: Slot) -> *mut u32 {
-        self.row(slot).cast()
-    }
-}
+use warplift_translator::ir::{Flow, Guard, LANES, Pc, Special, TextureOp, Width};
+use warplift_translator::state::Row;
 
 /// A row that stays the same for a whole launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Uniform {
+pub(super) enum Uniform {
     Word(u32),
     /// One word of a load from a constant bank. The load is aligned and inside the bank.
     Constant {
@@ -203,11 +133,16 @@ pub(crate) struct Code {
     pub(super) places: Vec<Place>,
     /// Steps that serve any mask, then steps that write straight to registers and so need every thread to execute.
     pub(super) versions: [Steps; 2],
-    pub uniforms: Vec<Uniform>,
+    pub(super) uniforms: Vec<Uniform>,
     pub scratch_rows: usize,
 }
 
 impl Code {
+    /// The rows that stay the same throughout a launch.
+    pub fn uniform_rows(&self, view: &View) -> Vec<Row> {
+        self.uniforms.iter().map(|uniform| uniform_row(*uniform, view)).collect()
+    }
+
     pub(super) fn masked(&self) -> &Steps {
         &self.versions[0]
     }
@@ -222,4 +157,16 @@ impl Code {
     pub(super) fn places(&self, pc: Pc) -> &[Place] {
         &self.places[self.details[pc as usize].values.clone()]
     }
+}
+
+fn uniform_row(uniform: Uniform, view: &View) -> Row {
+    Row([match uniform {
+        Uniform::Lane => return Row(std::array::from_fn(|lane| lane as u32)),
+        Uniform::Word(bits) => bits,
+        Uniform::Special(special) => view.special(special).unwrap_or(0),
+        // SAFETY: lowering checked that the load is inside a bank.
+        Uniform::Constant { bank, address, width, word } => unsafe {
+            read_word(view.banks[usize::from(bank) % 32].add(address as usize + 4 * usize::from(word)), width)
+        },
+    }; LANES])
 }

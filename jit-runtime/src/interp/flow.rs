@@ -1,14 +1,16 @@
 //! Moves a warp on after an instruction's ops.
 
-use super::{each_lane, steps};
-use crate::run::{Arrival, BlockState, Failure, Outcome};
+use super::code::Code;
+use super::steps;
+use crate::lanes::each_lane;
+use crate::state::{Arrival, BlockState, Failure, Outcome};
 use crate::{FaultKind, host};
 use warplift_translator::ir::{Barrier, Flow, Join, Trap, Value};
 use warplift_translator::state::{STACK_LIMIT, StackError, Status, Warp};
 
 /// Follows the flow of the instruction at `warp.pc`, which `lanes` executed.
 #[inline(always)]
-pub(super) fn follow(state: &mut BlockState, warp: &mut Warp, flow: &Flow, lanes: u32) -> Outcome {
+pub(super) fn follow(state: &mut BlockState, code: &Code, warp: &mut Warp, flow: &Flow, lanes: u32) -> Outcome {
     let mut next = warp.pc + 1;
     match *flow {
         Flow::Push(join, target) => warp.push(join, target).map_err(|error| stack_failure(error, lanes))?,
@@ -22,8 +24,8 @@ pub(super) fn follow(state: &mut BlockState, warp: &mut Warp, flow: &Flow, lanes
         Flow::Next | Flow::BranchIfAll(_) => {}
         Flow::Park(join) => warp.park(lanes, join).map_err(|error| stack_failure(error, lanes))?,
         Flow::Exit => warp.mask &= !lanes,
-        Flow::Barrier(ref barrier) => arrive(state, warp, barrier, lanes),
-        Flow::Indirect(address) => jump(state, warp, address, lanes)?,
+        Flow::Barrier(ref barrier) => arrive(state, code, warp, barrier, lanes),
+        Flow::Indirect(address) => jump(state, code, warp, address, lanes)?,
         Flow::Host(call) => host::call(state, warp, call, lanes)?,
         Flow::Trap(trap) => return Err(trap_failure(trap, lanes)),
     }
@@ -33,22 +35,23 @@ pub(super) fn follow(state: &mut BlockState, warp: &mut Warp, flow: &Flow, lanes
 
 /// The first word of a value that the current instruction has just computed: a mask, if it is a boolean.
 #[inline(always)]
-fn operand(state: &mut BlockState, warp: &mut Warp, value: Value, lane: usize) -> u32 {
+fn operand(state: &mut BlockState, code: &Code, warp: &mut Warp, value: Value, lane: usize) -> u32 {
     // An instruction with a flow writes no register, so both versions of its steps leave values in the same places.
-    let slot = state.context.prepared.code.places(warp.pc)[usize::from(value.0)][0];
+    let slot = code.places(warp.pc)[usize::from(value.0)][0];
     // SAFETY: the slot is from the frame's code, and holds a row unless `lane` is 0.
     unsafe { *steps::frame(state, warp).word(slot).add(lane) }
 }
 
 #[inline(never)]
-fn arrive(state: &mut BlockState, warp: &mut Warp, barrier: &Barrier, lanes: u32) {
+fn arrive(state: &mut BlockState, code: &Code, warp: &mut Warp, barrier: &Barrier, lanes: u32) {
     let lane = lanes.trailing_zeros() as usize;
-    let (id, threads) = (operand(state, warp, barrier.id, lane) % 16, operand(state, warp, barrier.threads, lane));
+    let (id, threads) =
+        (operand(state, code, warp, barrier.id, lane) % 16, operand(state, code, warp, barrier.threads, lane));
     if id == 0 && threads == 0 && barrier.waits && barrier.vote.is_none() {
         warp.status = Status::Synchronizing;
         return;
     }
-    let votes = barrier.vote.map(|vote| operand(state, warp, vote, 0));
+    let votes = barrier.vote.map(|vote| operand(state, code, warp, vote, 0));
     let tally = votes.map(|votes| [(votes & lanes).count_ones(), (!votes & lanes).count_ones()]);
     state.barriers.arrive(id, Arrival { warp: warp.index, warps: threads.div_ceil(32), waits: barrier.waits, tally });
     if barrier.waits {
@@ -57,9 +60,9 @@ fn arrive(state: &mut BlockState, warp: &mut Warp, barrier: &Barrier, lanes: u32
 }
 
 #[inline(never)]
-fn jump(state: &mut BlockState, warp: &mut Warp, address: Value, lanes: u32) -> Outcome {
+fn jump(state: &mut BlockState, code: &Code, warp: &mut Warp, address: Value, lanes: u32) -> Outcome {
     for lane in each_lane(lanes) {
-        let address = operand(state, warp, address, lane);
+        let address = operand(state, code, warp, address, lane);
         let Some(target) = state.context.prepared.program.pc_at(address) else {
             let message = format!("a jump to {address:#x}, where there is no instruction");
             return Err(Failure::new(FaultKind::IllegalInstruction, lane, message));

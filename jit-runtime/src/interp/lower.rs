@@ -1,9 +1,11 @@
 //! From warp IR to the interpreter's steps.
 
 use super::access::{Action, Transfer};
-use super::code::{Base, Code, Details, Header, Place, Slot, Step, Steps, TextureStep, Uniform};
+use super::code::{Code, Details, Header, Step, Steps, TextureStep, Uniform};
 use super::fuse::{Fate, fates};
-use crate::run::View;
+use super::quick;
+use crate::frame::{Base, Place, Slot};
+use crate::view::View;
 use ahash::AHashMap;
 use std::mem::offset_of;
 use warplift_translator::eval::{Host, SfuMode, fused_fn, lane_fn};
@@ -252,7 +254,9 @@ impl Lowering<'_> {
         // Only a plain load reads all of its addresses before it writes.
         let out = if action == Action::Load { self.destination(index) } else { self.scratch(4) };
         let fixed = self.fixed_address(&access);
-        self.emit(Step::Transfer(Box::new(Transfer::new(action, &access, (low, high), fixed, data, out))));
+        let mut transfer = Transfer::new(action, &access, (low, high), fixed, data, out);
+        transfer.code = quick::choose(&transfer).unwrap_or(transfer.code);
+        self.emit(Step::Transfer(Box::new(transfer)));
         out
     }
 

@@ -1,7 +1,6 @@
 //! The warp-at-a-time interpreter.
 
 mod access;
-mod atomic;
 mod code;
 mod flow;
 mod fuse;
@@ -9,129 +8,9 @@ mod lower;
 mod observed;
 mod quick;
 mod steps;
+mod turn;
 
-pub(crate) use access::{peek, read_bytes, read_word, resolve_generic};
-pub(crate) use atomic::update_word;
-pub(crate) use code::{Code, Uniform};
+pub(crate) use code::Code;
 pub(crate) use lower::lower;
-pub(crate) use observed::{Executed, run_observed};
-
-pub(crate) use steps::blend;
-
-use crate::run::{BlockState, Outcome};
-use code::Header;
-use warplift_translator::ir::{Flow, Guard, LANES, Pc, Pred};
-use warplift_translator::state::{FUEL_PER_TURN, Status, Warp};
-
-/// Why a warp stopped running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Turn {
-    /// It waits at a barrier, or has finished.
-    Ended,
-    /// Its fuel ran out, and has been refilled.
-    OutOfFuel,
-    /// It is at one of the instructions that it was asked to stop at, and its turn goes on.
-    Stopped,
-}
-
-for_each_host! {
-    /// Runs a ready warp until its turn ends or, after at least one instruction, it reaches one that `stops` flags.
-    /// `stops` may be empty. After a failure, `warp.pc` is the instruction that failed.
-    pub(crate) fn run(state: &mut BlockState, warp: &mut Warp, stops: &[bool]) -> Outcome<Turn> {
-        let before = warp.executed;
-        let turn = run_turn::<false>(state, warp, stops);
-        state.interpreted += warp.executed - before;
-        turn
-    }
-}
-
-for_each_host! {
-    /// Runs the ops of the instruction at `pc` in `lanes`, of which there is at least one, with no flow or counting.
-    pub(crate) fn run_ops(state: &mut BlockState, warp: &mut Warp, pc: Pc, lanes: u32) -> Outcome<()> {
-        let (code, version) = (&state.context.prepared.code, usize::from(lanes == warp.threads));
-        steps::execute(state, warp, &code.versions[version], code.own_steps(pc, version), lanes)
-    }
-}
-
-/// With `QUIET`, it also stops at an instruction that every observer is shown.
-#[inline(always)]
-fn run_turn<const QUIET: bool>(state: &mut BlockState, warp: &mut Warp, stops: &[bool]) -> Outcome<Turn> {
-    let code = &state.context.prepared.code;
-    loop {
-        let (pc, header) = (warp.pc, &code.headers[warp.pc as usize]);
-        if header.burns_fuel && !take_fuel(warp) {
-            return Ok(Turn::OutOfFuel);
-        }
-        let lanes = warp.mask & guarded(header.guard, &warp.preds);
-        let version = usize::from(lanes == warp.threads);
-        let (range, count, end) = if runs_whole(header, warp, stops) {
-            (header.start[version]..header.run_stop[version], header.run_count, header.run_end)
-        } else {
-            (code.own_steps(pc, version), header.first.into(), pc + 1)
-        };
-        warp.executed += u64::from(count);
-        if lanes != 0 && !range.is_empty() {
-            steps::execute(state, warp, &code.versions[version], range, lanes)?;
-        }
-        match header.flow {
-            Flow::Next => warp.go_to(end),
-            _ if header.synchronizes && lanes != 0 => {
-                warp.status = Status::Synchronizing;
-                warp.go_to(pc + 1);
-            }
-            _ => flow::follow(state, warp, &header.flow, lanes)?,
-        }
-        if warp.status != Status::Ready {
-            return Ok(Turn::Ended);
-        }
-        if stops.get(warp.pc as usize) == Some(&true) || QUIET && code.headers[warp.pc as usize].notable {
-            return Ok(Turn::Stopped);
-        }
-    }
-}
-
-/// Whether nothing interrupts the run that starts at the warp's instruction.
-#[inline(always)]
-fn runs_whole(header: &Header, warp: &Warp, stops: &[bool]) -> bool {
-    let inside = stops.get(warp.pc as usize + 1..header.run_end as usize);
-    header.run_end <= warp.next_side() && !inside.is_some_and(|inside| inside.contains(&true))
-}
-
-/// Takes one unit of fuel, or refills the warp and says that there was none.
-#[inline(always)]
-fn take_fuel(warp: &mut Warp) -> bool {
-    let left = warp.fuel.checked_sub(1);
-    warp.fuel = left.unwrap_or(FUEL_PER_TURN);
-    left.is_some()
-}
-
-/// [`Guard::lanes`], with Tesla's formulas summed over their rows, which vectorises.
-#[inline(always)]
-fn guarded(guard: Guard, preds: &[u32; Pred::COUNT]) -> u32 {
-    if guard.table == u16::MAX {
-        return u32::MAX;
-    }
-    match preds.get(usize::from(guard.first.0)..).and_then(<[u32]>::first_chunk::<4>) {
-        Some(inputs) if !matches!(guard.table, 0xaaaa | 0x5555) => (0..16).fold(0, |lanes, row: u32| {
-            let matching = |bit: usize| inputs[bit] ^ (row >> bit & 1).wrapping_sub(1);
-            lanes | lane_mask(guard.table.into(), row as usize) & matching(0) & matching(1) & matching(2) & matching(3)
-        }),
-        _ => guard.lanes(preds),
-    }
-}
-
-/// All ones if `lane` is among `lanes`, else zero.
-#[inline(always)]
-fn lane_mask(lanes: u32, lane: usize) -> u32 {
-    if lanes & 1 << lane != 0 { u32::MAX } else { 0 }
-}
-
-/// The lanes of a mask, lowest first.
-#[inline(always)]
-pub(crate) fn each_lane(mut lanes: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % LANES)?;
-        lanes &= lanes - 1;
-        Some(lane)
-    })
-}
+pub(crate) use observed::run_observed;
+pub(crate) use turn::{Turn, run, run_ops};

@@ -1,10 +1,11 @@
 //! Accesses whose lanes all fall in one region, checked for the whole warp at once. The rest go to [`by_lanes`].
 
-use super::access::{Action, Transfer, TransferFn, by_lanes, read_word, resolve_generic, warp_index, write_word};
-use super::code::Frame;
-use super::{atomic, each_lane, lane_mask, steps::blend};
-use crate::memory::{LOCAL_WINDOW, SHARED_WINDOW};
-use crate::run::{BlockState, Outcome, View};
+use super::access::{Action, Transfer, TransferFn, by_lanes, read_word, update_lane, warp_index, write_word};
+use crate::frame::Frame;
+use crate::lanes::{blend, each_lane, lane_mask};
+use crate::memory::Extent;
+use crate::state::{BlockState, Outcome};
+use crate::view::{View, interleaved};
 use warplift_translator::eval::Host;
 use warplift_translator::ir::{LANES, Sign, Space, Width};
 use warplift_translator::state::Row;
@@ -63,13 +64,8 @@ struct Located {
 /// The host pointer, first address and length of the region that `address` would be in.
 #[inline(always)]
 fn region(view: &View, frame: &Frame, space: Space, address: u64) -> (Space, *mut u8, u64, u32) {
-    let window = |start: u32| if space == Space::Generic { u64::from(start) } else { 0 };
-    match resolve_generic(space, address).0 {
-        Space::Shared => (Space::Shared, view.shared, window(SHARED_WINDOW), view.shared_length),
-        Space::Local => (Space::Local, view.local_of(warp_index(frame)), window(LOCAL_WINDOW), view.local_length),
-        Space::Constant(bank) => (space, view.banks[usize::from(bank) % 32].cast_mut(), 0, 1 << 16),
-        _ => (Space::Global, view.global.host, view.global.start, view.global.length as u32),
-    }
+    let (space, Extent { start, length, host }) = view.region(warp_index(frame), space, address);
+    (space, host, start, length as u32)
 }
 
 /// # Safety
@@ -146,12 +142,6 @@ fn prefetch_beyond(places: [*mut u32; 2]) {
         // SAFETY: every x86-64 processor has the instruction, and it never faults.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(place.wrapping_add(2 * LANES).cast()) };
     }
-}
-
-/// Where a lane's byte of local memory is, from the start of its warp's.
-#[inline(always)]
-fn interleaved(offset: u32, lane: usize) -> usize {
-    offset as usize / 4 * size_of::<Row>() + lane * 4 + offset as usize % 4
 }
 
 #[inline(always)]
@@ -281,7 +271,7 @@ unsafe fn update<const W: usize>(transfer: &Transfer, state: &mut BlockState, fr
         match (locate(transfer, &state.view, frame, lanes, WIDTHS[W].bytes()), transfer.action) {
             (Some(Located { host, space, offsets }), Action::Atomic(op)) if space != Space::Local => {
                 for lane in each_lane(lanes) {
-                    atomic::update_lane(transfer, op, frame, lane, host.add(offsets.0[lane] as usize), space);
+                    update_lane(transfer, op, frame, lane, host.add(offsets.0[lane] as usize), space);
                 }
                 Ok(())
             }

@@ -1,8 +1,9 @@
 //! Executes steps.
 
-use super::code::{Base, Frame, Slot, Step, Steps, TextureStep};
-use super::lane_mask;
-use crate::run::{BlockState, Failure, Outcome};
+use super::code::{Step, Steps, TextureStep};
+use crate::frame::{Base, Frame, Slot};
+use crate::lanes::blend;
+use crate::state::{BlockState, Failure, Outcome};
 use std::hint::black_box;
 use std::ops::Range;
 use std::sync::atomic::{Ordering, fence};
@@ -82,16 +83,6 @@ unsafe fn read_clock(frame: &Frame, out: Slot) {
         *frame.row(out) = Row([clock as u32; LANES]);
         *frame.row(out.after(1)) = Row([(clock >> 32) as u32; LANES]);
     }
-}
-
-/// `new` in `lanes`, and `old` elsewhere.
-#[inline(always)]
-pub(crate) fn blend(old: &Row, new: &Row, lanes: u32) -> Row {
-    let mut row = *old;
-    for (lane, word) in row.0.iter_mut().enumerate() {
-        *word ^= (*word ^ new.0[lane]) & lane_mask(lanes, lane);
-    }
-    row
 }
 
 /// # Safety

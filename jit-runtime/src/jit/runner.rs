@@ -3,8 +3,9 @@
 use super::executable::Executable;
 use super::tier::{Functions, Variant};
 use crate::Engine;
-use crate::interp::{self, Turn};
-use crate::run::{BlockState, Failure, Outcome, View, reset_warp};
+use crate::interp::{self, Code, Turn};
+use crate::state::{BlockState, Failure, Outcome, reset_warp};
+use crate::view::View;
 use std::sync::Arc;
 use warplift_translator::ir::{LANES, Pc};
 use warplift_translator::jit::{self, Extent, Frame, Place, Root, Tables};
@@ -23,29 +24,31 @@ const OTHER_BARRIERS: u32 = 2;
 
 /// A frame, with what [`interpret`] needs behind it.
 #[repr(C)]
-struct Caller {
+struct Caller<'a> {
     frame: Frame,
+    /// The kernel as the interpreter runs it.
+    steps: &'a Code,
     /// A [`BlockState`].
     state: *mut (),
     failure: Option<Box<Failure>>,
 }
 
 // SAFETY: its pointers lead only to the block that owns it, and to the launch's shared, unchanging data.
-unsafe impl Send for Caller {}
+unsafe impl Send for Caller<'_> {}
 
 unsafe extern "C" fn interpret(frame: *mut Frame, warp: *mut Warp, pc: Pc, lanes: u32) -> bool {
     // SAFETY: generated code passes on the frame and the warp that `Runner::call` gave it, and waits meanwhile.
     let (caller, warp) = unsafe { (&mut *frame.cast::<Caller>(), &mut *warp) };
     // SAFETY: `Runner::call` lends the state for as long as the code runs.
     let state = unsafe { &mut *caller.state.cast::<BlockState>() };
-    interp::run_ops(state, warp, pc, lanes).map_err(|failure| caller.failure = Some(failure)).is_ok()
+    interp::run_ops(state, caller.steps, warp, pc, lanes).map_err(|failure| caller.failure = Some(failure)).is_ok()
 }
 
 pub(crate) struct Runner<'a> {
     variant: &'a Arc<Variant>,
     functions: Arc<Functions>,
     version: u32,
-    caller: Caller,
+    caller: Caller<'a>,
     /// How much of the block's interpreting has been counted as heat, and over how many blocks.
     counted: u64,
     blocks: u64,
@@ -54,9 +57,9 @@ pub(crate) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(variant: &'a Arc<Variant>, state: &BlockState) -> Runner<'a> {
+    pub fn new(variant: &'a Arc<Variant>, steps: &'a Code, state: &BlockState) -> Runner<'a> {
         let (functions, version) = variant.functions(state.context);
-        let caller = Caller { frame: frame(&state.view), state: std::ptr::null_mut(), failure: None };
+        let caller = Caller { frame: frame(&state.view), steps, state: std::ptr::null_mut(), failure: None };
         Runner { variant, functions, version, caller, counted: 0, blocks: 0, misses: Vec::new() }
     }
 
@@ -117,8 +120,9 @@ impl<'a> Runner<'a> {
         self.settle(state, warps);
         let mut out_of_fuel = false;
         for warp in warps.iter_mut().filter(|warp| warp.status == Status::Ready) {
-            out_of_fuel |=
-                interp::run(state, warp, &[]).map_err(|failure| failure.in_warp(warp.index))? == Turn::OutOfFuel;
+            out_of_fuel |= interp::run(state, self.caller.steps, warp, &[])
+                .map_err(|failure| failure.in_warp(warp.index))?
+                == Turn::OutOfFuel;
         }
         if state.interpreted >= self.counted + HEAT_STEP || warps.iter().all(|warp| warp.status == Status::Finished) {
             // Later blocks are taken to be like those so far, and an unfinished one to be half done.
@@ -192,7 +196,7 @@ impl<'a> Runner<'a> {
     ) -> Outcome<Turn> {
         loop {
             if !std::mem::take(&mut fresh) {
-                match interp::run(state, warp, &functions.stops)? {
+                match interp::run(state, self.caller.steps, warp, &functions.stops)? {
                     Turn::Stopped => {}
                     turn => return Ok(turn),
                 }
@@ -244,7 +248,7 @@ impl<'a> Runner<'a> {
     }
 }
 
-impl Caller {
+impl Caller<'_> {
     /// Runs some code from warp `first` on, and gives the index of the warp that the outcome is about.
     #[inline]
     fn call(

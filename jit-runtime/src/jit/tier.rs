@@ -1,8 +1,7 @@
 //! Decides what is compiled and when, and keeps it for later launches.
 
 use super::executable::{Executable, Source};
-use crate::prepared::Prepared;
-use crate::run::Context;
+use crate::state::{Context, Prepared};
 use crate::{Engine, Options};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -1,14 +1,18 @@
 //! A device's global memory: one reservation, and the other ranges that a program has handed over.
 
 mod arena;
+pub(crate) mod atomic;
 mod describe;
+mod heap;
+pub(crate) mod shadow;
 
 pub(crate) use arena::{Arena, Block};
 pub(crate) use describe::relation;
+pub(crate) use heap::Heap;
 
-use crate::check::GlobalShadow;
 use crate::platform::Reservation;
 use crate::{Addressing, Checks, Error, Limit, Profile, Result};
+use shadow::GlobalShadow;
 use std::sync::Arc;
 
 /// The reservation is one aligned segment of addresses, so pointers into it share their high word.

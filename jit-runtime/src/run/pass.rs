@@ -1,9 +1,10 @@
 //! One pass over a block's warps: the place where the schedule meets the engines.
 
-use super::block::{Block, reset_warp};
-use super::{Outcome, shuffle};
+use super::block::Block;
+use super::shuffle;
 use crate::interp::{self, Turn};
 use crate::jit::Runner;
+use crate::state::{Outcome, reset_warp};
 use warplift_translator::state::Status;
 
 /// Puts every warp at the kernel's start, for a block that has just been positioned.
@@ -18,7 +19,7 @@ pub(super) fn start(block: &mut Block) {
 /// Gives each ready warp a turn, and says whether any ran out of fuel.
 #[inline]
 pub(super) fn run(block: &mut Block) -> Outcome<bool> {
-    let Block { warps, state, runner, .. } = block;
+    let Block { warps, state, code, runner, .. } = block;
     if let Some(runner) = runner {
         return runner.pass(state, warps);
     }
@@ -27,7 +28,7 @@ pub(super) fn run(block: &mut Block) -> Outcome<bool> {
     }
     let mut out_of_fuel = false;
     for warp in warps.iter_mut().filter(|warp| warp.status == Status::Ready) {
-        let turn = interp::run(state, warp, &[]).map_err(|failure| failure.in_warp(warp.index))?;
+        let turn = interp::run(state, code, warp, &[]).map_err(|failure| failure.in_warp(warp.index))?;
         out_of_fuel |= turn == Turn::OutOfFuel;
     }
     Ok(out_of_fuel)
@@ -42,7 +43,7 @@ pub(super) fn settle(block: &mut Block) {
 
 /// A pass for a launch that is observed or shuffled, and so is only ever interpreted.
 fn run_watched(block: &mut Block) -> Outcome<bool> {
-    let Block { warps, state, passes, .. } = block;
+    let Block { warps, state, code, passes, .. } = block;
     let seed = state.context.options.shuffle.map(|seed| shuffle::mix(seed, state.view.block_number, *passes));
     let mut out_of_fuel = false;
     for place in 0..warps.len() as u64 {
@@ -50,7 +51,11 @@ fn run_watched(block: &mut Block) -> Outcome<bool> {
         let warp = &mut warps[index as usize];
         if warp.status == Status::Ready {
             let plain = state.observers.is_empty();
-            let turn = if plain { interp::run(state, warp, &[]) } else { interp::run_observed(state, warp, false) };
+            let turn = if plain {
+                interp::run(state, code, warp, &[])
+            } else {
+                interp::run_observed(state, code, warp, false)
+            };
             out_of_fuel |= turn.map_err(|failure| failure.in_warp(warp.index))? == Turn::OutOfFuel;
         }
     }

@@ -1,77 +1,28 @@
 //! Turns the reason that a launch stopped into a report.
 
 use super::block::Block;
-use super::scheduler::Stop;
-use super::{Context, View};
 use crate::fault::Index;
-use crate::interp::resolve_generic;
+use crate::state::{Context, Failure};
+use crate::view::View;
 use crate::{Error, Fault, FaultKind, Site, WarpGroup};
-use warplift_translator::ir::{Flow, LANES, Pc, Space};
+use warplift_translator::ir::{Flow, LANES, Pc};
 use warplift_translator::state::{Status, Warp};
 
-/// The result of running guest code.
-pub(crate) type Outcome<T = ()> = Result<T, Box<Failure>>;
-
-/// What a thread did wrong. Its warp's `pc` is the instruction.
-#[derive(Debug)]
-pub(crate) struct Failure {
-    pub kind: FaultKind,
-    pub warp: u32,
-    pub lane: usize,
-    pub message: String,
+/// Why a launch is stopping early.
+pub(super) enum Stop {
+    /// In the block of this number.
+    Failed(u64, Box<Failure>),
+    Deadlock(u64),
+    Cancelled(FaultKind),
+    Host(Error),
 }
 
-impl Failure {
-    #[cold]
-    pub fn new(kind: FaultKind, lane: usize, message: impl Into<String>) -> Box<Failure> {
-        Box::new(Failure { kind, warp: 0, lane: lane % LANES, message: message.into() })
-    }
-
-    pub fn in_warp(mut self: Box<Self>, warp: u32) -> Box<Failure> {
-        self.warp = warp;
-        self
-    }
-}
-
-/// Words such as "a 4-byte read at shared address 0x10".
-pub(crate) fn describe_access(verb: &str, space: Space, address: u64, bytes: u32) -> String {
-    let article = if bytes == 8 { "an" } else { "a" };
-    format!("{article} {bytes}-byte {verb} at {}", describe_place(space, address))
-}
-
-pub(crate) fn describe_place(space: Space, address: u64) -> String {
-    match resolve_generic(space, address) {
-        (Space::Shared, address) => format!("shared address {address:#x}"),
-        (Space::Local, address) => format!("local address {address:#x}"),
-        (Space::Constant(bank), address) => format!("c[{bank:#x}][{address:#x}]"),
-        (_, address) => format!("{address:#x}"),
-    }
-}
-
-impl Context<'_> {
-    /// Says how an access misses what it should have hit, to follow [`describe_access`] and a comma.
-    pub fn whereabouts(&self, space: Space, address: u64, bytes: u32) -> String {
-        let (owner, size) = match space {
-            Space::Shared => ("the block's shared memory", self.shape.shared_bytes),
-            Space::Local => ("the thread's local memory", self.shape.local_bytes),
-            Space::Constant(_) => ("the constant bank", 1 << 16),
-            Space::Global | Space::Generic => return self.memory.whereabouts(address, bytes),
-        };
-        // A small negative offset has wrapped around.
-        let address = i64::from(address as i32);
-        crate::memory::relation(address, bytes, size.into(), owner)
-            .unwrap_or_else(|| format!("which {owner} doesn't allow"))
-    }
-
-    /// One thread of a block, at an instruction.
-    pub fn site(&self, block: [u32; 3], thread: u32, pc: Pc) -> Site {
-        let ([x, y, _], address) = (self.shape.block, self.prepared.program.insts[pc as usize].address);
-        Site {
-            block,
-            thread: [thread % x, thread / x % y, thread / x / y],
-            address,
-            instruction: self.prepared.text_at(address),
-            source: self.kernel.info().line_at(address).map(ToString::to_string),
+impl Stop {
+    /// Of several reasons, the lowest is reported, so that the report depends little on timing.
+    pub fn rank(&self) -> u64 {
+        match self {
+            Stop::Failed(block, _) | Stop::Deadlock(block) => *block,
+            Stop::Cancelled(_) | Stop::Host(_) => u64::MAX,
         }
     }
 }

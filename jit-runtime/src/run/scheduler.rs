@@ -1,62 +1,30 @@
-//! Spreads a launch's blocks over host threads, and decides when it is over.
+//! Hands out a launch's blocks, and decides when it is over.
 
 use super::block::{Block, Storage};
-use super::worker::Worker;
-use super::{Context, Failure, pass, report};
+use super::job::Job;
+use super::pass;
+use super::report::{self, Stop};
 use crate::observe::Observers;
-use crate::platform::{DefaultFloatMode, Processor};
-use crate::{Error, FaultKind, Progress, Result};
+use crate::state::Context;
+use crate::{FaultKind, Progress, Result};
 use std::collections::VecDeque;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// How long the launching thread works alone. Waking others costs about this much, so a shorter launch never does.
-const SOLO: Duration = Duration::from_micros(60);
-/// How long it then waits awake for the others' last blocks, since being woken would take longer than most do.
-const VIGIL: Duration = Duration::from_micros(200);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// More threads than this would only wait for room on the card.
 const MOST_THREADS: usize = 256;
 
-/// Why a launch is stopping early.
-pub(super) enum Stop {
-    /// In the block of this number.
-    Failed(u64, Box<Failure>),
-    Deadlock(u64),
-    Cancelled(FaultKind),
-    Host(Error),
-}
-
-impl Stop {
-    /// Of several reasons, the lowest is reported, so that the report depends little on timing.
-    fn rank(&self) -> u64 {
-        match self {
-            Stop::Failed(block, _) | Stop::Deadlock(block) => *block,
-            Stop::Cancelled(_) | Stop::Host(_) => u64::MAX,
-        }
-    }
-}
-
-/// The threads that help the launching one.
-#[derive(Default)]
-pub(super) struct Helpers {
-    /// Started when a launch first needs them.
-    pool: Option<rayon_core::ThreadPool>,
-    /// Whether the last launch was long. The next is likely to be, and they are likely to be still awake.
-    eager: bool,
-}
-
 /// What the threads of a launch share.
 pub(super) struct Scheduler<'a> {
+    job: &'a Job<'a>,
     pub context: &'a Context<'a>,
     observers: Option<&'a Observers<'a>>,
     storage: &'a Mutex<Vec<Storage>>,
-    started: Instant,
-    threads: usize,
+    pub started: Instant,
+    pub threads: usize,
     /// Places in the order of blocks that have been handed out.
     claimed: AtomicU64,
     /// How many more blocks the card has room for.
@@ -71,24 +39,26 @@ pub(super) struct Scheduler<'a> {
     stop: Mutex<Option<Stop>>,
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Scheduler<'a> {
     pub fn new(
-        context: &'a Context<'a>,
+        job: &'a Job<'a>,
         observers: Option<&'a Observers<'a>>,
         storage: &'a Mutex<Vec<Storage>>,
         started: Instant,
     ) -> Scheduler<'a> {
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        let context = &job.context;
         let threads = match context.options.threads {
             _ if context.options.is_serial() => 1,
             0 => *CORES,
             threads => threads,
         };
         Scheduler {
+            job,
             context,
             observers,
             storage,
@@ -105,81 +75,14 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Runs every block, on this thread and on `helpers`.
-    pub fn run(&self, helpers: &mut Helpers) -> Result<()> {
-        let _mode = DefaultFloatMode::enter();
-        let mut reported = Duration::ZERO;
-        let mut progress = |elapsed: Duration| {
-            if elapsed >= reported + PROGRESS_INTERVAL {
-                reported = elapsed;
-                self.report_progress(elapsed, false);
-            }
-        };
-        let mut worker = Worker::new(self);
-        let solo = if helpers.eager { Duration::ZERO } else { SOLO };
-        let unfinished = worker.work(&mut |elapsed| {
-            progress(elapsed);
-            self.threads == 1 || elapsed < solo || self.unclaimed() == 0
-        });
-        if unfinished {
-            self.run_with_helpers(&mut worker, &mut helpers.pool, &mut progress);
-        }
-        helpers.eager = unfinished && self.started.elapsed() > 2 * SOLO;
-        drop(worker);
-        if !reported.is_zero() {
-            self.report_progress(self.started.elapsed(), true);
-        }
-        self.conclude()
-    }
-
-    fn run_with_helpers(
-        &self,
-        worker: &mut Worker<'_, 'a>,
-        helpers: &mut Option<rayon_core::ThreadPool>,
-        progress: &mut dyn FnMut(Duration),
-    ) {
-        let mut work = |progress: &mut dyn FnMut(Duration)| {
-            worker.work(&mut |elapsed| {
-                progress(elapsed);
-                true
-            });
-        };
-        if helpers.is_none() {
-            let builder = rayon_core::ThreadPoolBuilder::new().num_threads(self.threads - 1);
-            *helpers = builder.thread_name(|index| format!("warplift-{index}")).build().ok();
-        }
-        // If the host has no threads to give, one is enough.
-        let Some(pool) = helpers else { return work(progress) };
-        pool.in_place_scope(|scope| {
-            let ((working, all_left), taken) = (mpsc::channel::<()>(), Processor::current());
-            for working in std::iter::repeat_n(working, (self.threads as u64 - 1).min(self.unclaimed()) as usize) {
-                scope.spawn(move |_| {
-                    let (_working, _mode) = (working, DefaultFloatMode::enter());
-                    taken.leave();
-                    Worker::new(self).work(&mut |_| true);
-                });
-            }
-            // A helper that was woken on this processor can leave it only once it runs.
-            std::thread::yield_now();
-            work(progress);
-            let finished = Instant::now();
-            while all_left.try_recv() == Err(TryRecvError::Empty) && finished.elapsed() < VIGIL {
-                std::thread::yield_now();
-            }
-            while all_left.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                progress(self.started.elapsed());
-            }
-        });
-    }
-
-    fn report_progress(&self, elapsed: Duration, finished: bool) {
+    pub fn report_progress(&self, elapsed: Duration, finished: bool) {
         if let Some(progress) = &self.context.options.progress {
             let (kernel, blocks) = (self.context.prepared.name.as_str(), self.context.shape.blocks());
             progress(Progress { kernel, blocks_done: self.done.load(Relaxed), blocks, elapsed, finished });
         }
     }
 
-    fn conclude(&self) -> Result<()> {
+    pub fn conclude(&self) -> Result<()> {
         let Some(stop) = lock(&self.stop).take() else { return Ok(()) };
         let mut blocks: Vec<_> = lock(&self.suspended).drain(..).collect();
         blocks.sort_by_key(|block| block.state.view.block_number);
@@ -210,7 +113,7 @@ impl<'a> Scheduler<'a> {
     pub fn admit(&self) -> Option<Box<Block<'a>>> {
         self.room.try_update(Relaxed, Relaxed, |room| room.checked_sub(1)).ok()?;
         let storage = lock(self.storage).pop().unwrap_or_default();
-        let block = Block::new(self.context, storage, self.observers.map(|make| make()).unwrap_or_default());
+        let block = Block::new(self.job, storage, self.observers.map(|make| make()).unwrap_or_default());
         block.map(Box::new).map_err(|error| self.halt(Stop::Host(error))).ok()
     }
 

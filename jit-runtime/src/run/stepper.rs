@@ -1,10 +1,13 @@
 //! A launch that its caller drives an instruction at a time, for a debugger.
 
 use super::block::{Block, Storage};
-use super::scheduler::Stop;
-use super::{Context, pass, report};
+use super::job::Job;
+use super::pass;
+use super::report::{self, Stop};
 use crate::interp::{self, Turn};
 use crate::observe::Observers;
+use crate::state::Context;
+use crate::view::Thread;
 use crate::{Error, Fault, Kernel, Result};
 use std::collections::{BTreeSet, VecDeque};
 use warplift_translator::ir::{self, Flow, LANES, Pc, Pred};
@@ -16,6 +19,7 @@ const PATIENCE: u32 = 1024;
 
 /// A launch, paused before an instruction of its current warp. See [`crate::Device::step_through`].
 pub struct Stepper<'a> {
+    job: &'a Job<'a>,
     context: &'a Context<'a>,
     observers: &'a Observers<'a>,
     /// Those that have started and not finished, the current one first. The last block stays after it finishes.
@@ -58,20 +62,30 @@ pub struct WarpState {
 }
 
 impl<'a> Stepper<'a> {
-    pub(super) fn new(context: &'a Context<'a>, observers: &'a Observers<'a>) -> Result<Stepper<'a>> {
+    pub(crate) fn new(job: &'a Job<'a>, observers: &'a Observers<'a>) -> Result<Stepper<'a>> {
         let (blocks, early, findings) = Default::default();
-        let mut stepper =
-            Stepper { context, observers, blocks, next: 0, early, warp: 0, spins: 0, ending: None, findings };
+        let mut stepper = Stepper {
+            job,
+            context: &job.context,
+            observers,
+            blocks,
+            next: 0,
+            early,
+            warp: 0,
+            spins: 0,
+            ending: None,
+            findings,
+        };
         stepper.start(0)?;
         Ok(stepper)
     }
 
-    pub(super) fn end(self) -> Result<()> {
+    pub(crate) fn end(self) -> Result<()> {
         self.ending.unwrap_or(Ok(()))
     }
 
     fn start(&mut self, number: u64) -> Result<()> {
-        let mut block = Block::new(self.context, Storage::default(), (self.observers)())?;
+        let mut block = Block::new(self.job, Storage::default(), (self.observers)())?;
         block.position(number);
         pass::start(&mut block);
         self.blocks.push_front(block);
@@ -129,7 +143,7 @@ impl<'a> Stepper<'a> {
         let Block { warps, state, .. } = &mut self.blocks[0];
         let (warp, insts, mut looped) = (&mut warps[self.warp], &self.context.prepared.program.insts, false);
         loop {
-            let turn = interp::run_observed(state, warp, true);
+            let turn = interp::run_observed(state, self.job.code, warp, true);
             match turn.map_err(|failure| Stop::Failed(state.view.block_number, failure.in_warp(warp.index)))? {
                 Turn::OutOfFuel => (looped, self.spins) = (true, self.spins + 1),
                 Turn::Stopped if !insts[warp.pc as usize].first => {}
@@ -257,7 +271,7 @@ impl<'a> Stepper<'a> {
             Space::Local => ir::Space::Local,
             Space::Constant(bank) => ir::Space::Constant(bank),
         };
-        interp::peek(&self.blocks[0].state, self.warp as u32, lane % LANES, space, address)
+        self.blocks[0].state.peek(Thread { warp: self.warp as u32, lane: lane % LANES }, space, address)
     }
 
     /// The address of each instruction, and whether control can come to it other than from the one before.

@@ -1,7 +1,8 @@
 //! One host thread's part in a launch.
 
 use super::block::Block;
-use super::scheduler::{Scheduler, Stop};
+use super::report::Stop;
+use super::scheduler::Scheduler;
 use super::{pass, shuffle};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;

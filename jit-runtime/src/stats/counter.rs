@@ -4,8 +4,7 @@ use super::memory::Request;
 use super::{Counts, InstructionKind, InstructionStatistics, KernelStatistics, MemoryAccess, Occupancy};
 use crate::Kernel;
 use crate::observe::{Executed, Observer};
-use crate::prepared::Prepared;
-use crate::run::Context;
+use crate::state::{Context, Prepared};
 use std::sync::{Arc, Mutex, PoisonError};
 use warplift_decoder::decode_all;
 use warplift_translator::ir::{Flow, Guard, Inst, LANES, Op, Pc, Space};
@@ -16,6 +15,7 @@ pub(crate) struct Tallies(Vec<Tally>);
 
 struct Tally {
     kernel: Kernel,
+    prepared: Arc<Prepared>,
     launches: u64,
     occupancy: Vec<Occupancy>,
     /// For each step of the program.
@@ -33,8 +33,8 @@ impl Tallies {
         }
     }
 
-    pub(super) fn take(&mut self) -> Vec<KernelStatistics> {
-        self.0.drain(..).filter_map(Tally::into_statistics).collect()
+    pub fn take(&mut self) -> Vec<KernelStatistics> {
+        self.0.drain(..).map(Tally::into_statistics).collect()
     }
 
     fn of(&mut self, context: &Context) -> &mut Tally {
@@ -42,7 +42,13 @@ impl Tallies {
         let is_it = |it: &Tally| it.kernel.index == kernel.index && Arc::ptr_eq(&it.kernel.module.0, &kernel.module.0);
         let position = self.0.iter().position(is_it).unwrap_or_else(|| {
             let steps = vec![Counts::default(); context.prepared.program.insts.len()];
-            self.0.push(Tally { kernel: kernel.clone(), launches: 0, occupancy: Vec::new(), steps });
+            self.0.push(Tally {
+                kernel: kernel.clone(),
+                prepared: context.prepared.clone(),
+                launches: 0,
+                occupancy: Vec::new(),
+                steps,
+            });
             self.0.len() - 1
         });
         &mut self.0[position]
@@ -50,9 +56,8 @@ impl Tallies {
 }
 
 impl Tally {
-    fn into_statistics(self) -> Option<KernelStatistics> {
-        let Tally { kernel, launches, occupancy, steps } = self;
-        let prepared: &Prepared = kernel.module.0.prepared[kernel.index].get()?;
+    fn into_statistics(self) -> KernelStatistics {
+        let Tally { kernel, prepared, launches, occupancy, steps } = self;
         let (total, kinds, instructions) = Default::default();
         let mut all =
             KernelStatistics { kernel: prepared.name.clone(), launches, occupancy, total, kinds, instructions };
@@ -69,7 +74,7 @@ impl Tally {
             let (text, source) = (prepared.text_at(address), kernel.info().line_at(address).map(ToString::to_string));
             all.instructions.push(InstructionStatistics { address, text, source, counts });
         }
-        Some(all)
+        all
     }
 }
 

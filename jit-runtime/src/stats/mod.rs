@@ -7,11 +7,10 @@ mod memory;
 pub(crate) use counter::{Counter, Tallies};
 pub use kind::InstructionKind;
 
-use crate::{Device, Profile};
+use crate::Profile;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
-use std::sync::PoisonError;
 
 /// What one kernel did, over all of its launches.
 #[derive(Clone, Debug, Serialize)]
@@ -173,12 +172,5 @@ impl Occupancy {
             "shared memory"
         };
         Occupancy { threads, registers, shared_bytes, blocks, warps: blocks * each, most_warps, limited_by }
-    }
-}
-
-impl Device {
-    /// What [`crate::Options::statistics`] has counted since the last call, in the order of each kernel's first launch.
-    pub fn take_statistics(&mut self) -> Vec<KernelStatistics> {
-        self.tallies.get_mut().unwrap_or_else(PoisonError::into_inner).take()
     }
 }

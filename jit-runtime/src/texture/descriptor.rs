@@ -3,12 +3,11 @@
 //! Their order comes from what NVIDIA's assembler makes of each `txq` and `suq`, and their values from the PTX manual.
 
 use super::{AddressMode, Filter, Image, ReadMode, Sampler, TexelType};
-use crate::module::BANK_BYTES;
-use crate::{Device, LoadedModule, Result};
 
-const BANK: u8 = 14;
+/// The constant bank that holds descriptors.
+pub(crate) const BANK: u8 = 14;
 
-pub(super) fn of_texture(image: &Image, sampler: &Sampler) -> [u32; 12] {
+pub(crate) fn of_texture(image: &Image, sampler: &Sampler) -> [u32; 12] {
     let [width, height, depth] = image.reported_size();
     let [x, y, z] = sampler.address.map(|mode| match mode {
         AddressMode::Wrap => 0,
@@ -21,7 +20,7 @@ pub(super) fn of_texture(image: &Image, sampler: &Sampler) -> [u32; 12] {
     [width, height, depth, x, y, z, linear, normalized, kind, order, image.layers, image.levels]
 }
 
-pub(super) fn of_surface(image: &Image) -> [u32; 7] {
+pub(crate) fn of_surface(image: &Image) -> [u32; 7] {
     // Code multiplies z by the last word, and the surface instructions here take z as it is.
     let [width, height, _] = image.reported_size();
     let (kind, linear_layout) = (channel_type(image.texel, ReadMode::Element), image.pitch.is_some().into());
@@ -53,18 +52,5 @@ fn channel_order(image: &Image) -> u32 {
         1 => 0x10b0,
         2 => 0x10b2,
         _ => 0x10b5,
-    }
-}
-
-impl Device {
-    /// Writes `words` wherever a module's kernels expect a reference's descriptor.
-    pub(super) fn describe(&mut self, module: &LoadedModule, symbol: &str, words: &[u32]) -> Result<()> {
-        let Some(&(_, bank)) = module.0.banks.iter().find(|(number, _)| *number == BANK) else { return Ok(()) };
-        let descriptors = module.module().kernels.iter().flat_map(|kernel| &kernel.descriptors);
-        for descriptor in descriptors.filter(|descriptor| descriptor.name == symbol) {
-            let room = (descriptor.words as usize).min((BANK_BYTES - usize::from(descriptor.offset)) / 4);
-            self.write(bank + u64::from(descriptor.offset), bytemuck::cast_slice(&words[..room.min(words.len())]))?;
-        }
-        Ok(())
     }
 }

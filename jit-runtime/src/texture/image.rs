@@ -99,7 +99,7 @@ impl Image {
         (rows - 1).saturating_mul(self.row_pitch()).saturating_add(self.row_bytes())
     }
 
-    pub(super) fn texel_bytes(&self) -> u32 {
+    pub(crate) fn texel_bytes(&self) -> u32 {
         self.texel.bytes().saturating_mul(self.channels)
     }
 
@@ -107,7 +107,7 @@ impl Image {
         u64::from(self.size[0]) * u64::from(self.texel_bytes())
     }
 
-    pub(super) fn row_pitch(&self) -> u64 {
+    pub(crate) fn row_pitch(&self) -> u64 {
         self.pitch.unwrap_or(self.row_bytes())
     }
 
@@ -126,7 +126,7 @@ impl Image {
         if self.cube { 6 } else { 1 }
     }
 
-    pub(super) fn validate(&self, name: &str) -> Result<()> {
+    pub(crate) fn validate(&self, name: &str) -> Result<()> {
         self.flaw().map_or(Ok(()), |flaw| Err(Error::Invalid(format!("can't bind `{name}`: {flaw}"))))
     }
 

@@ -1,8 +1,7 @@
 //! Textures and surfaces: what is bound to a kernel's slots, and the accesses that it makes.
 
-mod bind;
 mod coordinates;
-mod descriptor;
+pub(crate) mod descriptor;
 mod image;
 mod mipmap;
 #[cfg(target_arch = "x86_64")]
@@ -12,15 +11,15 @@ mod surface;
 mod texels;
 mod view;
 
-pub(crate) use bind::Bindings;
 pub use image::{AddressMode, Filter, Image, ReadMode, Sampler, TexelType};
 
+use crate::FaultKind;
 use crate::memory::Memory;
-use crate::{FaultKind, Kernel};
 use mipmap::Texture;
 use sample::{Place, Read};
+use std::collections::HashMap;
 use view::View;
-use warplift_loader::Slot;
+use warplift_loader::{Kernel, Slot};
 use warplift_translator::ir::{Detail, LANES, TextureKind, TextureOp, Value};
 use warplift_translator::state::Row;
 
@@ -47,6 +46,13 @@ pub(crate) struct Stray {
     pub message: String,
 }
 
+/// What is bound to a module's references, by symbol.
+#[derive(Debug, Default)]
+pub(crate) struct Bindings {
+    pub textures: HashMap<String, (Image, Sampler)>,
+    pub surfaces: HashMap<String, Image>,
+}
+
 /// What is in each of a kernel's slots. It points into device memory, so it lasts for one launch.
 #[derive(Debug, Default)]
 pub(crate) struct Textures {
@@ -55,15 +61,13 @@ pub(crate) struct Textures {
 }
 
 impl Textures {
-    pub fn new(memory: &Memory, kernel: &Kernel) -> Textures {
-        let bindings = kernel.module.0.bindings();
-        let textures = by_slot(&kernel.info().textures, |name| {
+    pub fn new(memory: &Memory, bindings: &Bindings, kernel: &Kernel) -> Textures {
+        let textures = by_slot(&kernel.textures, |name| {
             let &(image, sampler) = bindings.textures.get(name)?;
             let levels = (0..image.levels).map(|level| View::new(image.level(level), memory)).collect::<Option<_>>()?;
             Some(Texture::new(levels, sampler))
         });
-        let surfaces =
-            by_slot(&kernel.info().surfaces, |name| View::new(bindings.surfaces.get(name)?.level(0), memory));
+        let surfaces = by_slot(&kernel.surfaces, |name| View::new(bindings.surfaces.get(name)?.level(0), memory));
         Textures { textures, surfaces }
     }
 

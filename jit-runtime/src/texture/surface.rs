@@ -4,7 +4,7 @@ use super::sample::Place;
 use super::view::View;
 use super::{Lanes, Stray, TexelType, lanes_of};
 use crate::FaultKind;
-use crate::interp::update_word;
+use crate::memory::atomic::update_word;
 use warplift_translator::eval::{self, SfuMode};
 use warplift_translator::ir::{AtomicOp, Bounds, Func, Rounding, Sign, Value, Width};
 use warplift_translator::state::Row;

@@ -1,6 +1,7 @@
 //! The device's API, on kernels in assembly for both generations.
 
 mod checks;
+mod layers;
 mod limits;
 mod memory;
 mod progress;

@@ -1,43 +1,29 @@
 //! Binding images to a module's texture and surface references.
 
-use super::{Image, Sampler, descriptor};
-use crate::module::Placed;
-use crate::{Device, Error, LoadedModule, Result};
-use std::collections::HashMap;
-use std::sync::{MutexGuard, PoisonError};
-
-/// What is bound to a module's references, by symbol.
-#[derive(Debug, Default)]
-pub(crate) struct Bindings {
-    pub(super) textures: HashMap<String, (Image, Sampler)>,
-    pub(super) surfaces: HashMap<String, Image>,
-}
-
-impl Placed {
-    pub(super) fn bindings(&self) -> MutexGuard<'_, Bindings> {
-        self.bindings.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+use super::Device;
+use crate::module::BANK_BYTES;
+use crate::texture::descriptor;
+use crate::{Error, Image, LoadedModule, Result, Sampler};
 
 impl Device {
     /// Makes later launches read `image` through a texture reference, named by its symbol or demangled name.
     pub fn bind_texture(&mut self, module: &LoadedModule, name: &str, image: Image, sampler: Sampler) -> Result<()> {
         let symbol = self.texture_symbol(module, name)?;
         self.admit_image(name, &image)?;
-        module.0.bindings().textures.insert(symbol.into(), (image, sampler));
+        self.state_of(module)?.bindings.textures.insert(symbol.into(), (image, sampler));
         self.describe(module, symbol, &descriptor::of_texture(&image, &sampler))
     }
 
     /// Undoes [`Device::bind_texture`]. A texture that isn't bound reads as zero.
     pub fn unbind_texture(&mut self, module: &LoadedModule, name: &str) -> Result<()> {
         let symbol = self.texture_symbol(module, name)?;
-        module.0.bindings().textures.remove(symbol);
+        self.state_of(module)?.bindings.textures.remove(symbol);
         self.describe(module, symbol, &[0; 12])
     }
 
     /// Makes later launches read and write `image` through a surface reference.
     pub fn bind_surface(&mut self, module: &LoadedModule, name: &str, image: Image) -> Result<()> {
-        self.owns(module)?;
+        self.state_of(module)?;
         let index = module.module().find_surface(name).map_err(|error| Error::Name(error.to_string()))?;
         self.admit_image(name, &image)?;
         if !(image.address | image.row_pitch()).is_multiple_of(image.texel_bytes().into()) {
@@ -46,20 +32,20 @@ impl Device {
         // The init check doesn't see what kernels write to a surface.
         self.memory.mark_written(image.address, image.bytes());
         let symbol = &module.module().surfaces[index];
-        module.0.bindings().surfaces.insert(symbol.clone(), image);
+        self.state_of(module)?.bindings.surfaces.insert(symbol.clone(), image);
         self.describe(module, symbol, &descriptor::of_surface(&image))
     }
 
     /// Undoes [`Device::bind_surface`].
     pub fn unbind_surface(&mut self, module: &LoadedModule, name: &str) -> Result<()> {
-        self.owns(module)?;
+        self.state_of(module)?;
         let index = module.module().find_surface(name).map_err(|error| Error::Name(error.to_string()))?;
-        module.0.bindings().surfaces.remove(&module.module().surfaces[index]);
+        self.state_of(module)?.bindings.surfaces.remove(&module.module().surfaces[index]);
         Ok(())
     }
 
-    fn texture_symbol<'a>(&self, module: &'a LoadedModule, name: &str) -> Result<&'a str> {
-        self.owns(module)?;
+    fn texture_symbol<'a>(&mut self, module: &'a LoadedModule, name: &str) -> Result<&'a str> {
+        self.state_of(module)?;
         let index = module.module().find_texture(name).map_err(|error| Error::Name(error.to_string()))?;
         Ok(&module.module().textures[index])
     }
@@ -75,5 +61,18 @@ impl Device {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// Writes `words` wherever a module's kernels expect a reference's descriptor.
+    fn describe(&mut self, module: &LoadedModule, symbol: &str, words: &[u32]) -> Result<()> {
+        let Some(&(_, bank)) = module.0.banks.iter().find(|(number, _)| *number == descriptor::BANK) else {
+            return Ok(());
+        };
+        let descriptors = module.module().kernels.iter().flat_map(|kernel| &kernel.descriptors);
+        for descriptor in descriptors.filter(|descriptor| descriptor.name == symbol) {
+            let room = (descriptor.words as usize).min((BANK_BYTES - usize::from(descriptor.offset)) / 4);
+            self.write(bank + u64::from(descriptor.offset), bytemuck::cast_slice(&words[..room.min(words.len())]))?;
+        }
+        Ok(())
     }
 }

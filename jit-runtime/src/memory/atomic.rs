@@ -1,45 +1,7 @@
 //! Atomic updates.
 
-use super::access::Transfer;
-use super::code::Frame;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
-use warplift_translator::ir::{AtomicOp, Sign, Space, Width};
-
-/// Does one lane's update, and writes the old value to the transfer's result.
-///
-/// # Safety
-/// `host` must be valid and aligned for the transfer's width, and the frame must be for its code.
-#[inline(always)]
-pub(super) unsafe fn update_lane(
-    transfer: &Transfer,
-    op: AtomicOp,
-    frame: &Frame,
-    lane: usize,
-    host: *mut u8,
-    space: Space,
-) {
-    // SAFETY: the caller's promise. Only a double's operands have second words.
-    unsafe {
-        let data = |word: usize| *frame.word(transfer.data[word]).add(lane);
-        let out = |word: usize| frame.word(transfer.out.after(word)).add(lane);
-        match transfer.width {
-            Width::Double => {
-                let pair = |word| u64::from(data(word + 1)) << 32 | u64::from(data(word));
-                let combine = |old| Some(combine(op, old, pair(0), pair(2), 64));
-                let (Ok(old) | Err(old)) = AtomicU64::from_ptr(host.cast()).try_update(SeqCst, SeqCst, combine);
-                (*out(0), *out(1)) = (old as u32, (old >> 32) as u32);
-            }
-            Width::Word if space == Space::Shared => {
-                // A block is only ever on one host thread.
-                let old = host.cast::<u32>().read();
-                host.cast::<u32>().write(combine(op, old.into(), data(0).into(), data(2).into(), 32) as u32);
-                *out(0) = old;
-            }
-            Width::Word => *out(0) = update_word(host.cast(), op, data(0), data(2)),
-            width => unreachable!("no atomic has the width {width:?}"),
-        }
-    }
-}
+use warplift_translator::ir::{AtomicOp, Sign};
 
 /// Updates a word of global memory, and gives its old value. `new` is for [`AtomicOp::CompareExchange`].
 ///
@@ -57,9 +19,21 @@ pub(crate) unsafe fn update_word(host: *mut u32, op: AtomicOp, operand: u32, new
     old
 }
 
+/// As [`update_word`], for 64 bits.
+///
+/// # Safety
+/// `host` must be valid and aligned.
+#[inline(always)]
+pub(crate) unsafe fn update_pair(host: *mut u64, op: AtomicOp, operand: u64, new: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    let pair = unsafe { AtomicU64::from_ptr(host) };
+    let (Ok(old) | Err(old)) = pair.try_update(SeqCst, SeqCst, |old| Some(combine(op, old, operand, new, 64)));
+    old
+}
+
 /// The new value of an integer of so many bits, whose higher bits the caller drops.
 #[inline(always)]
-fn combine(op: AtomicOp, old: u64, operand: u64, new: u64, bits: u32) -> u64 {
+pub(crate) fn combine(op: AtomicOp, old: u64, operand: u64, new: u64, bits: u32) -> u64 {
     let rank = |value: &u64, sign| if sign == Sign::Signed { value ^ 1 << (bits - 1) } else { *value };
     match op {
         AtomicOp::Add => old.wrapping_add(operand),

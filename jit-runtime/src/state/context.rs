@@ -1,22 +1,21 @@
 //! What all the blocks of a launch share.
 
+use super::failure::{Failure, describe_access};
+use super::prepared::{Bank, Prepared};
 use super::printer::Printer;
-use crate::host::Heap;
-use crate::interp::{Uniform, read_word};
-use crate::jit::Variant;
 use crate::launch::{Shape, TESLA_PARAMS};
-use crate::memory::{Extent, LOCAL_WINDOW, Memory, SHARED_WINDOW};
+use crate::memory::{Heap, LOCAL_WINDOW, Memory, SHARED_WINDOW, relation};
 use crate::module::BANK_BYTES;
-use crate::prepared::{Bank, Prepared};
-use crate::texture::Textures;
-use crate::{Device, Kernel, Options, Profile};
+use crate::texture::{Bindings, Textures};
+use crate::view::{View, resolve_generic};
+use crate::{FaultKind, Kernel, Options, Profile, Site};
 use ahash::AHashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 use warplift_decoder::Generation;
 use warplift_translator::eval::Host;
-use warplift_translator::ir::{LANES, Special};
+use warplift_translator::ir::{Pc, Space};
 use warplift_translator::state::Row;
 
 /// Where parameters start in Fermi's bank 0.
@@ -29,67 +28,26 @@ const STACK_TOP: usize = 0x100;
 /// How far past the end of shared or local memory an access is forgiven.
 const SLACK: u32 = 256;
 
-/// A block's memory and position, laid out for generated code to read.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub(crate) struct View {
-    /// It crosses no multiple of 4 GiB. Other ranges are in [`Context::memory`].
-    pub global: Extent,
-    pub shared: *mut u8,
-    /// Warp 0's. Word `w` of lane `l` is at `(w * 32 + l) * 4`, and the next warp's follows.
-    pub local: *mut u8,
-    /// Each has [`BANK_BYTES`] readable bytes.
-    pub banks: [*const u8; 32],
-    /// What can be touched without a fault: a multiple of 16, and a little more than the kernel asked for.
-    pub shared_length: u32,
-    /// Likewise, for each thread.
-    pub local_length: u32,
-    pub block_index: [u32; 3],
-    pub block_size: [u32; 3],
-    pub grid_size: [u32; 3],
-    pub multiprocessor: u32,
-    pub multiprocessors: u32,
+/// What a launch is made from.
+pub(crate) struct Setup<'a> {
+    pub kernel: &'a Kernel,
+    pub prepared: &'a Arc<Prepared>,
+    pub shape: &'a Shape,
+    pub profile: &'static Profile,
+    pub options: &'a Options,
+    pub memory: &'a Memory,
+    pub heap: Option<&'a Mutex<Heap>>,
+    pub bindings: &'a Bindings,
+    /// From [`fill_driver_banks`].
+    pub driver_banks: &'a [Bank],
     /// The number of the launch.
     pub grid: u32,
-    pub shared_size: u32,
-    pub stack_limit: u32,
-    /// The block's number in the grid, x fastest.
-    pub block_number: u64,
-}
-
-// SAFETY: a view is only a description; the memory behind it is reached through raw pointers.
-unsafe impl Send for View {}
-// SAFETY: as above.
-unsafe impl Sync for View {}
-
-impl View {
-    /// A warp's local memory.
-    #[inline]
-    pub fn local_of(&self, warp: u32) -> *mut u8 {
-        self.local.wrapping_add(warp as usize * self.local_length as usize * LANES)
-    }
-
-    /// A number that is the same for the whole block, or `None` for one that isn't.
-    pub fn special(&self, special: Special) -> Option<u32> {
-        let side = |sides: [u32; 3], axis: u8| sides.get(usize::from(axis)).copied();
-        match special {
-            Special::Lane | Special::Warp | Special::ThreadIndex(_) => None,
-            Special::BlockIndex(axis) => side(self.block_index, axis),
-            Special::BlockSize(axis) => side(self.block_size, axis),
-            Special::GridSize(axis) => side(self.grid_size, axis),
-            Special::Multiprocessor => Some(self.multiprocessor),
-            Special::Multiprocessors => Some(self.multiprocessors),
-            Special::Grid => Some(self.grid),
-            Special::SharedSize => Some(self.shared_size),
-            Special::StackLimit => Some(self.stack_limit),
-        }
-    }
 }
 
 /// One launch.
 pub(crate) struct Context<'a> {
     pub kernel: &'a Kernel,
-    pub prepared: &'a Prepared,
+    pub prepared: &'a Arc<Prepared>,
     pub shape: &'a Shape,
     pub profile: &'static Profile,
     pub options: &'a Options,
@@ -99,7 +57,7 @@ pub(crate) struct Context<'a> {
     pub textures: Textures,
     /// Every block's view, less its position and its own memory.
     pub view: View,
-    /// The rows of [`crate::interp::Code::uniforms`].
+    /// The interpreter's rows that stay the same throughout.
     pub uniforms: Vec<Row>,
     /// What Tesla's shared memory starts with, but for the block's index. Empty on Fermi.
     pub shared_prefix: Vec<u8>,
@@ -108,26 +66,18 @@ pub(crate) struct Context<'a> {
     pub locks: Mutex<AHashSet<u64>>,
     /// Nanoseconds for which the launch could do nothing but compile.
     pub compiling: AtomicU64,
-    /// The generated code, unless the launch is only interpreted.
-    pub variant: Option<Arc<Variant>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
-        device: &'a Device,
-        kernel: &'a Kernel,
-        prepared: &'a Prepared,
-        shape: &'a Shape,
-        driver_banks: &'a [Bank],
-    ) -> Context<'a> {
-        let (profile, grid) = (device.profile, device.totals.launches as u32);
+    pub fn new(setup: Setup<'a>) -> Context<'a> {
+        let Setup { kernel, prepared, shape, profile, options, memory, heap, bindings, driver_banks, grid } = setup;
         // Tesla doesn't check shared addresses against the block's share.
         let shared = if profile.is_fermi() { shape.shared_bytes } else { profile.shared_memory };
         let view = View {
-            global: device.memory.extent(),
+            global: memory.extent(),
             shared: std::ptr::null_mut(),
             local: std::ptr::null_mut(),
-            banks: banks(&device.memory, kernel, prepared, driver_banks),
+            banks: banks(memory, kernel, prepared, driver_banks),
             shared_length: (shared + SLACK).next_multiple_of(SLACK),
             local_length: if prepared.uses_local { shape.local_bytes + SLACK } else { 0 },
             block_index: [0; 3],
@@ -145,21 +95,52 @@ impl<'a> Context<'a> {
             prepared,
             shape,
             profile,
-            options: &device.options,
+            options,
             host: Host::detect(),
-            memory: &device.memory,
-            textures: Textures::new(&device.memory, kernel),
-            heap: device.heap.as_ref(),
-            uniforms: prepared.code.uniforms.iter().map(|uniform| uniform_row(*uniform, &view)).collect(),
+            memory,
+            textures: Textures::new(memory, bindings, kernel.info()),
+            heap,
+            uniforms: Vec::new(),
             view,
             shared_prefix: if profile.is_fermi() { Vec::new() } else { tesla_prefix(shape, grid) },
-            printer: Printer::new(device.options.print.clone()),
+            printer: Printer::new(options.print.clone()),
             locks: Mutex::new(AHashSet::with_hasher(ahash::RandomState::with_seeds(0, 0, 0, 0))),
             compiling: AtomicU64::new(0),
-            variant: (!device.observes())
-                .then(|| prepared.variants.get(prepared, &device.options, shape.block))
-                .flatten(),
         }
+    }
+
+    /// Says how an access misses what it should have hit, to follow [`describe_access`] and a comma.
+    pub fn whereabouts(&self, space: Space, address: u64, bytes: u32) -> String {
+        let (owner, size) = match space {
+            Space::Shared => ("the block's shared memory", self.shape.shared_bytes),
+            Space::Local => ("the thread's local memory", self.shape.local_bytes),
+            Space::Constant(_) => ("the constant bank", 1 << 16),
+            Space::Global | Space::Generic => return self.memory.whereabouts(address, bytes),
+        };
+        // A small negative offset has wrapped around.
+        let address = i64::from(address as i32);
+        relation(address, bytes, size.into(), owner).unwrap_or_else(|| format!("which {owner} doesn't allow"))
+    }
+
+    /// One thread of a block, at an instruction.
+    pub fn site(&self, block: [u32; 3], thread: u32, pc: Pc) -> Site {
+        let ([x, y, _], address) = (self.shape.block, self.prepared.program.insts[pc as usize].address);
+        Site {
+            block,
+            thread: [thread % x, thread / x % y, thread / x / y],
+            address,
+            instruction: self.prepared.text_at(address),
+            source: self.kernel.info().line_at(address).map(ToString::to_string),
+        }
+    }
+
+    /// The failure of an access that is outside memory.
+    #[cold]
+    pub fn stray(&self, lane: usize, verb: &str, space: Space, address: u64, bytes: u32) -> Box<Failure> {
+        let (real_space, real_address) = resolve_generic(space, address);
+        let whereabouts = self.whereabouts(real_space, real_address, bytes);
+        let message = format!("{}, {whereabouts}", describe_access(verb, space, address, bytes));
+        Failure::new(FaultKind::OutOfBounds, lane, message)
     }
 
     pub fn blocked_on_compilation(&self) -> Duration {
@@ -168,7 +149,7 @@ impl<'a> Context<'a> {
 }
 
 /// Fills in Fermi's banks 0 and 1 as the driver does. Tesla has none such.
-pub(super) fn fill_driver_banks<'a>(
+pub(crate) fn fill_driver_banks<'a>(
     kept: &'a mut Option<([Bank; 2], usize)>,
     kernel: &Kernel,
     prepared: &Prepared,
@@ -201,18 +182,6 @@ fn banks(memory: &Memory, kernel: &Kernel, prepared: &Prepared, driver: &[Bank])
         banks[usize::from(number) % 32] = bank;
     }
     banks
-}
-
-fn uniform_row(uniform: Uniform, view: &View) -> Row {
-    Row([match uniform {
-        Uniform::Lane => return Row(std::array::from_fn(|lane| lane as u32)),
-        Uniform::Word(bits) => bits,
-        Uniform::Special(special) => view.special(special).unwrap_or(0),
-        // SAFETY: lowering checked that the load is inside a bank.
-        Uniform::Constant { bank, address, width, word } => unsafe {
-            read_word(view.banks[usize::from(bank) % 32].add(address as usize + 4 * usize::from(word)), width)
-        },
-    }; LANES])
 }
 
 fn tesla_prefix(shape: &Shape, grid: u32) -> Vec<u8> {

@@ -1,13 +1,15 @@
 //! What is worked out once for each kernel, when it is first launched.
 
-use crate::interp::{self, Code};
-use crate::jit::Variants;
 use crate::module::{BANK_BYTES, Placed};
-use crate::{Device, Kernel};
+use crate::{Kernel, Options, Profile};
+use std::ops::Range;
 use std::sync::Arc;
 use warplift_decoder::{Generation, decode_all};
 use warplift_translator::ir::{Flow, HostCall, Op, Program, Reg, Space};
 use warplift_translator::lift;
+
+/// The registers that hold a host function's arguments. A result goes in the first.
+pub(crate) const CALL_ARGUMENTS: Range<usize> = 4..16;
 
 /// A constant bank in host memory.
 pub(crate) struct Bank(pub Box<[u8]>);
@@ -34,8 +36,6 @@ pub(crate) struct Prepared {
     pub bytes: Vec<u8>,
     /// What the engines run: optimised, unless the device observes its launches.
     pub program: Arc<Program>,
-    pub code: Code,
-    pub variants: Variants,
     /// The kernel's own constant banks.
     pub banks: Vec<(u8, Bank)>,
     /// The registers that the program may read, which a warp must start with at zero.
@@ -48,14 +48,14 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(device: &Device, kernel: &Kernel) -> Prepared {
+    pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Prepared {
         let (placed, info): (&Placed, _) = (&kernel.module.0, kernel.info());
-        let generation = if device.profile.is_fermi() { Generation::Fermi } else { Generation::Tesla };
+        let generation = if profile.is_fermi() { Generation::Fermi } else { Generation::Tesla };
         let bytes = placed.link(&info.code);
         let calls: Vec<_> = info.external_calls().map(|(address, name)| (address, name.to_owned())).collect();
-        let (card_sm, registers) = (device.profile.sm, info.registers);
+        let (card_sm, registers) = (profile.sm, info.registers);
         let lifted = lift::lift(&lift::Source { generation, code: &bytes, card_sm, registers, calls: &calls });
-        let program = if device.observes() { lifted } else { lifted.optimized() };
+        let program = if options.observes() { lifted } else { lifted.optimized() };
         let calls = |wanted: &[HostCall]| {
             program.insts.iter().any(|inst| matches!(inst.flow, Flow::Host(call) if wanted.contains(&call)))
         };
@@ -63,16 +63,14 @@ impl Prepared {
         Prepared {
             name: info.display_name(),
             generation,
-            code: interp::lower(&program, device.options.sfu, device.observes()),
             banks: info.banks.iter().map(|bank| (bank.number, Bank::new(&placed.link(&bank.data)))).collect(),
             registers: registers_read(&program),
-            unset_registers: if device.options.checks.init { program.unset_registers() } else { Vec::new() },
+            unset_registers: if options.checks.init { program.unset_registers() } else { Vec::new() },
             uses_local: accesses.any(|access| matches!(access.space, Space::Local | Space::Generic)),
             uses_heap: calls(&[HostCall::Malloc, HostCall::Free]),
             prints: calls(&[HostCall::Printf]),
             bytes,
             program: Arc::new(program),
-            variants: Variants::default(),
         }
     }
 
@@ -91,7 +89,7 @@ fn registers_read(program: &Program) -> Vec<Reg> {
     let mut read = [false; Reg::COUNT];
     for inst in &program.insts {
         if let Flow::Host(_) = inst.flow {
-            read[crate::host::ARGUMENTS].fill(true);
+            read[CALL_ARGUMENTS].fill(true);
         }
         for op in &inst.ops {
             if let Op::Reg(reg) = op {

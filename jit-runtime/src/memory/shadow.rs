@@ -7,17 +7,17 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The mark of a byte that nothing has written. Fresh memory has it at no cost.
-pub(super) const NEVER: u8 = 0;
+pub(crate) const NEVER: u8 = 0;
 /// The mark of a byte with a proper value. Any other mark is one more than the index of its [`Trail`].
-pub(super) const WRITTEN: u8 = u8::MAX;
+pub(crate) const WRITTEN: u8 = u8::MAX;
 /// Padding is shorter than the largest alignment.
-pub(super) const PADDING_LIMIT: usize = 16;
+pub(crate) const PADDING_LIMIT: usize = 16;
 /// The largest struct that is recognised by its padding coming again in the next one.
 const STRUCT_LIMIT: usize = 64;
 
 /// How an unwritten value came to be stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Handling {
+pub(crate) enum Handling {
     /// Something was computed from it.
     Computed,
     /// It was only moved.
@@ -28,7 +28,7 @@ pub(super) enum Handling {
 
 /// Where a stored value that was never written came from.
 #[derive(Clone, Debug)]
-pub(super) struct Trail {
+pub(crate) struct Trail {
     /// What it was read from, and by whom.
     pub read: (String, Site),
     pub handling: Handling,
@@ -53,7 +53,7 @@ impl GlobalShadow {
     }
 
     /// The marks from an address, as far as `bytes` or the end of its segment.
-    pub(super) fn marks(&self, address: u64, bytes: u64) -> &[AtomicU8] {
+    pub fn marks(&self, address: u64, bytes: u64) -> &[AtomicU8] {
         let start = address % (1 << 32);
         // SAFETY: the range is inside the reservation, which is otherwise touched only through `&mut self`.
         unsafe {
@@ -65,7 +65,7 @@ impl GlobalShadow {
     }
 
     /// The marks of a whole segment, for kernels, which race on them as they do on the memory itself.
-    pub(super) fn start(&self) -> *mut u8 {
+    pub fn start(&self) -> *mut u8 {
         self.marks.start()
     }
 
@@ -94,12 +94,12 @@ impl GlobalShadow {
         self.shared.store(true, Relaxed);
     }
 
-    pub(super) fn is_shared(&self) -> bool {
+    pub fn is_shared(&self) -> bool {
         self.shared.load(Relaxed)
     }
 
     /// The mark for a trail. With no room for another, the value counts as never written, which loses only its history.
-    pub(super) fn intern(&self, trail: Trail) -> u8 {
+    pub fn intern(&self, trail: Trail) -> u8 {
         let key = |trail: &Trail| {
             (
                 trail.read.1.address,
@@ -120,11 +120,11 @@ impl GlobalShadow {
         index as u8 + 1
     }
 
-    pub(super) fn trail(&self, mark: u8) -> Trail {
+    pub fn trail(&self, mark: u8) -> Trail {
         self.trails()[usize::from(mark) - 1].clone()
     }
 
-    pub(super) fn handling(&self, mark: u8) -> Handling {
+    pub fn handling(&self, mark: u8) -> Handling {
         self.trails()[usize::from(mark) - 1].handling
     }
 

@@ -1,0 +1,120 @@
+//! Launching kernels.
+
+use super::Device;
+use crate::check::Checker;
+use crate::launch::Shape;
+use crate::observe::{Observer, Observers};
+use crate::platform::DefaultFloatMode;
+use crate::run::stepper::Stepper;
+use crate::run::{self, Job, Pools, Runnable, lock};
+use crate::state::{self, Bank, Context, Setup};
+use crate::stats::Counter;
+use crate::trace::TraceFile;
+use crate::{Error, Kernel, Launch, Result};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// What a device keeps from launch to launch.
+#[derive(Default)]
+pub(super) struct Reusable {
+    /// Fermi's banks 0 and 1, which the driver fills, and how much of bank 0 the last launch wrote.
+    driver_banks: Option<([Bank; 2], usize)>,
+    pools: Pools,
+}
+
+impl Device {
+    /// Runs a kernel to its end. After a fault the device stays usable, and keeps what was written and printed.
+    pub fn launch(&mut self, kernel: &Kernel, launch: &Launch) -> Result<()> {
+        let observes = self.options.observes();
+        self.run(kernel, launch, |job, observers, pools, started| {
+            run::run(job, observes.then_some(observers), pools, started)
+        })
+    }
+
+    /// Lets `drive` run a launch an instruction at a time. What it leaves unfinished is abandoned.
+    /// The device needs [`crate::Options::stepping`].
+    #[doc(hidden)]
+    pub fn step_through(&mut self, kernel: &Kernel, launch: &Launch, drive: impl FnOnce(&mut Stepper)) -> Result<()> {
+        if !self.options.stepping {
+            return Err(Error::Invalid("this device was not made for stepping".to_owned()));
+        }
+        self.run(kernel, launch, |job, observers, _, _| {
+            let _mode = DefaultFloatMode::enter();
+            let driven = Stepper::new(job, observers).and_then(|mut stepper| {
+                drive(&mut stepper);
+                stepper.end()
+            });
+            (driven, 0)
+        })
+    }
+
+    /// Sets a launch up for `blocks`, which gives its outcome and how many instructions it interpreted.
+    fn run(
+        &mut self,
+        kernel: &Kernel,
+        launch: &Launch,
+        blocks: impl for<'a> FnOnce(&'a Job<'a>, &'a Observers<'a>, &'a mut Pools, Instant) -> (Result<()>, u64),
+    ) -> Result<()> {
+        self.state_of(kernel.module())?;
+        let shape = Shape::new(self.profile, self.stack_size, kernel, launch)?;
+        let runnable = self.prepare(kernel)?;
+        if runnable.prepared.uses_heap {
+            self.create_heap()?;
+        }
+        let started = Instant::now();
+        self.totals.launches += 1;
+        let mut reusable = std::mem::take(&mut self.reusable);
+        let Reusable { driver_banks, pools } = &mut reusable;
+        let context = Context::new(Setup {
+            kernel,
+            prepared: &runnable.prepared,
+            shape: &shape,
+            profile: self.profile,
+            options: &self.options,
+            memory: &self.memory,
+            heap: self.heap.as_ref(),
+            bindings: &self.modules[&kernel.module.0.number].bindings,
+            driver_banks: state::fill_driver_banks(driver_banks, kernel, &runnable.prepared, &shape),
+            grid: self.totals.launches as u32,
+        });
+        let job = Job::new(context, &runnable);
+        if self.options.statistics {
+            lock(&self.tallies).count_launch(&job.context);
+        }
+        let (outcome, interpreted) = blocks(&job, &|| self.observers(&job.context), pools, started);
+        let compiling = job.context.blocked_on_compilation();
+        let background = job.variant.as_ref().map(|variant| variant.take_background_time()).unwrap_or_default();
+        let printed = job.context.printer.finish();
+        self.output.extend(printed);
+        self.reusable = reusable;
+        self.totals.interpreted += interpreted;
+        self.totals.compile_time += compiling + background;
+        self.totals.kernel_time += started.elapsed().saturating_sub(compiling);
+        outcome.and(self.trace.as_ref().map_or(Ok(()), TraceFile::finish_launch))
+    }
+
+    fn prepare(&mut self, kernel: &Kernel) -> Result<Arc<Runnable>> {
+        if let Some(known) = &self.state_of(kernel.module())?.kernels[kernel.index] {
+            return Ok(known.clone());
+        }
+        let started = Instant::now();
+        let runnable = Arc::new(Runnable::new(kernel, self.profile, &self.options));
+        self.totals.compile_time += started.elapsed();
+        Ok(self.state_of(kernel.module())?.kernels[kernel.index].insert(runnable).clone())
+    }
+
+    /// The observers for one resident block.
+    fn observers<'a>(&'a self, context: &'a Context<'a>) -> Vec<Box<dyn Observer + 'a>> {
+        let mut observers: Vec<Box<dyn Observer>> = Vec::new();
+        if self.options.checks.any() {
+            observers.push(Box::new(Checker::new(context, &self.findings)));
+        }
+        if self.options.statistics {
+            observers.push(Box::new(Counter::new(context, &self.tallies)));
+        }
+        if let Some(tracer) = self.trace.as_ref().and_then(|file| file.tracer(context)) {
+            observers.push(Box::new(tracer));
+        }
+        observers
+    }
+}

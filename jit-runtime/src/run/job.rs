@@ -1,0 +1,40 @@
+//! A launch, with the code that runs it.
+
+use crate::interp::{self, Code};
+use crate::jit::{Variant, Variants};
+use crate::state::{Context, Prepared};
+use crate::{Kernel, Options, Profile};
+use std::sync::Arc;
+
+/// A kernel in the forms that the engines run, which are kept from its first launch on.
+pub(crate) struct Runnable {
+    pub prepared: Arc<Prepared>,
+    code: Code,
+    variants: Variants,
+}
+
+impl Runnable {
+    pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Runnable {
+        let prepared = Arc::new(Prepared::new(kernel, profile, options));
+        let code = interp::lower(&prepared.program, options.sfu, options.observes());
+        Runnable { prepared, code, variants: Variants::default() }
+    }
+}
+
+/// One launch, ready to be scheduled.
+pub(crate) struct Job<'a> {
+    pub context: Context<'a>,
+    pub code: &'a Code,
+    /// The generated code, unless the launch is only interpreted.
+    pub variant: Option<Arc<Variant>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(mut context: Context<'a>, runnable: &'a Runnable) -> Job<'a> {
+        context.uniforms = runnable.code.uniform_rows(&context.view);
+        let variant = (!context.options.observes())
+            .then(|| runnable.variants.get(context.prepared, context.options, context.shape.block))
+            .flatten();
+        Job { context, code: &runnable.code, variant }
+    }
+}
