@@ -3,10 +3,11 @@
 import math
 from html import escape
 
-from results import TITLES, Results, Times, figure
+from results import TITLES, Results, Times, figure, means, ratios
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 860, 130, 770, 96, 26
+WIDTH, LEFT, RIGHT, TOP, ROW = 860, 160, 770, 96, 22
 GREY, BLUE = "#57606a", "#0b62d6"
+MEAN = "mean of "
 CIRCLE = "M-{r} 0a{r} {r} 0 1 0 {d} 0a{r} {r} 0 1 0 -{d} 0"
 MARKS = {
     "warplift": f'd="{CIRCLE.format(r=6, d=12)}" fill="{BLUE}" stroke="white"',
@@ -31,7 +32,7 @@ def line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
 
 
 def legend(names: list[str]) -> list[str]:
-    parts, x = [], LEFT + 6.0
+    parts, x = [], 22.0
     for name in names:
         parts += [mark(name, x, 64), text(x + 12, 64, TITLES[name])]
         x += 38 + 6.5 * len(TITLES[name])
@@ -39,9 +40,10 @@ def legend(names: list[str]) -> list[str]:
 
 
 def draw(results: Results) -> str:
-    rows: dict[str, Times] = {case: results.ratios(case) for case in results.cases}
-    rows["geometric mean"] = results.means()
-    powers = [math.log10(ratio) for ratios in rows.values() for ratio in ratios.values()]
+    rows: dict[str, Times] = {}
+    for title, cases in results.sets.items():
+        rows |= {case: ratios(times) for case, times in cases.items()} | {MEAN + title: means(cases)}
+    powers = [math.log10(ratio) for row in rows.values() for ratio in row.values()]
     low, high, bottom = min(powers) - 0.15, max(powers) + 0.15, TOP + ROW * (len(rows) - 1) + ROW // 2
 
     def place(ratio: float) -> float:
@@ -57,10 +59,10 @@ def draw(results: Results) -> str:
     for ratio in (10.0**power for power in range(math.ceil(low), math.floor(high) + 1)):
         parts.append(line(place(ratio), TOP - ROW // 2, place(ratio), bottom, GREY if ratio == 1 else "#d0d7de"))
         parts.append(text(place(ratio), bottom + 14, f"{ratio:,g}×", "middle", f'fill="{GREY}"'))
-    for index, (case, ratios) in enumerate(rows.items()):
-        y, weight = TOP + ROW * index, 'font-weight="bold"' if index == len(rows) - 1 else ""
+    for index, (case, row) in enumerate(rows.items()):
+        y, weight = TOP + ROW * index, 'font-weight="bold"' if case.startswith(MEAN) else ""
         parts += [text(LEFT - 8, y, case, "end", weight), line(LEFT, y, RIGHT, y, "#eaeef2")]
-        parts += [mark(name, place(ratios[name]), y) for name in reversed(TITLES) if name in ratios]
-        parts.append(text(WIDTH - 16, y, f"{figure(ratios['warplift'])}×", "end", f'fill="{BLUE}" {weight}'))
+        parts += [mark(name, place(row[name]), y) for name in reversed(TITLES) if name in row]
+        parts.append(text(WIDTH - 16, y, f"{figure(row['warplift'])}×", "end", f'fill="{BLUE}" {weight}'))
     frame = f'viewBox="0 0 {WIDTH} {bottom + 32}" width="{WIDTH}" font-family="sans-serif" font-size="13"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {frame} fill="#1f2328">', *parts, "</svg>"])

@@ -1,7 +1,8 @@
 """Time the corpus's benchmarks on Warplift and on its peers, print a table, and draw a chart.
 
-Each figure is the best of a few runs' kernel time, with compilation left out and the results checked. Intel's
-OpenCL and PoCL come from conda-forge on first use, which needs micromamba; Oclgrind must be installed.
+Each figure is the best of a few runs' kernel time, with compilation left out and the results checked. A peer
+that crashes or is wrong has no figure for that case. Intel's OpenCL and PoCL come from conda-forge on first use, which
+needs micromamba; Oclgrind must be installed.
 """
 
 import argparse
@@ -21,15 +22,19 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 CONDA_PACKAGES = {"intel": "intel-opencl-rt", "pocl": "pocl-cpu"}
 ENGINES = {"warplift": "jit", "interpreter": "interp"}
+SETS = ("bench", "workloads")
+SLOW = ["interpreter", "oclgrind"]
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("benches/compare", description=__doc__)
-    parser.add_argument("cases", nargs="*", help="names of folders in tests/corpus/bench (default: all)")
+    parser.add_argument("cases", nargs="*", help="bench, workloads, or folders in those two (default: all)")
     parser.add_argument("--warplift", type=Path, metavar="FILE", help="this executable (default: build it)")
     parser.add_argument("--threads", type=int, default=1, metavar="N", help="cores to use (default: 1)")
     parser.add_argument("--runs", type=int, default=3, metavar="N", help="take the best of N runs (default: 3)")
     parser.add_argument("--skip", action="append", default=[], choices=[*TITLES][1:], help="leave one out")
+    parser.add_argument("--quick", action="store_true", help=f"leave out the slow ones: {' and '.join(SLOW)}")
+    parser.add_argument("--peers", type=Path, metavar="FILE", help="take the peers' times from an earlier --json")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="the chart (default: docs/speed.svg for a full run)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every time, in seconds")
     options = parser.parse_args()
@@ -37,21 +42,25 @@ def parse_options() -> argparse.Namespace:
         parser.error("--threads takes 1 to the number of cores, and --runs at least 1")
     if set(BASELINES) <= set(options.skip):
         parser.error("the figures are ratios to intel or pocl, so one of them must run")
-    if not options.chart and not options.cases and not options.skip and options.threads == 1:
+    if not options.chart and not options.cases and not options.skip and not options.peers and options.threads == 1:
         options.chart = ROOT / "docs/speed.svg"
+    options.skip += SLOW if options.quick else []
     return options
 
 
-def output(command: Sequence[object], environment: dict[str, str] | None = None) -> str:
+def output(command: Sequence[object], environment: dict[str, str] | None = None, failed: str | None = None) -> str:
+    """What a command prints. If it fails, `failed` stands in for that, or else the comparison ends."""
     words = [str(word) for word in command]
     if not shutil.which(words[0]):
         sys.exit(f"{words[0]} is not installed; --skip leaves out the peer that needs it")
     done = subprocess.run(
         words, check=False, env=os.environ | (environment or {}), stdout=subprocess.PIPE, text=True, cwd=ROOT
     )
-    if done.returncode:
+    if done.returncode == 0:
+        return done.stdout
+    if failed is None:
         sys.exit(f"{done.stdout}`{' '.join(words)}` failed")
-    return done.stdout
+    return failed
 
 
 def build_warplift() -> Path:
@@ -74,6 +83,8 @@ def conda_environment(peer: str) -> dict[str, str]:
 
 def time_peer(peer: str, case: Path, options: argparse.Namespace) -> float | None:
     """Each peer gets a process of its own, because OpenCL's loader reads its settings at start-up."""
+    if options.peers:
+        return json.loads(options.peers.read_text())["sets"][case.parents[1].name][case.parent.name].get(peer)
     cores = str(options.threads)
     environment = {"PYOPENCL_NO_CACHE": "1", "POCL_CPU_MAX_CU_COUNT": cores, "OCLGRIND_NUM_THREADS": cores}
     if peer == "native":
@@ -83,7 +94,7 @@ def time_peer(peer: str, case: Path, options: argparse.Namespace) -> float | Non
     else:
         command = [sys.executable, HERE / "opencl.py", case, options.runs]
         environment |= conda_environment(peer)
-    return json.loads(output(command, environment))
+    return json.loads(output(command, environment, failed="null"))
 
 
 def time_case(case: Path, options: argparse.Namespace) -> Times:
@@ -93,27 +104,44 @@ def time_case(case: Path, options: argparse.Namespace) -> Times:
         seconds = time_warplift(ENGINES[name], case, options) if name in ENGINES else time_peer(name, case, options)
         if seconds is not None:
             times[name] = seconds
-            print(f"{case.parent.name} on {TITLES[name]}: {seconds:.4f} s", file=sys.stderr)
+        if not options.peers:
+            print(f"{case.parent.name} on {TITLES[name]}:", f"{seconds:.4f} s" if seconds else "none", file=sys.stderr)
     return times
 
 
 def processor() -> str:
-    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return found[1] if found else os.uname().machine
+    info = Path("/proc/cpuinfo").read_text()
+    found = re.search(r"model name\s*: (.*)", info)
+    vectors = [name for flag, name in [("avx512f", "AVX-512"), ("avx2", "AVX2")] if flag in info]
+    return " with ".join([found[1] if found else os.uname().machine, *vectors[:1]])
+
+
+def chosen_cases(names: set[str]) -> list[Path]:
+    every = [path for name in SETS for path in sorted((ROOT / "tests/corpus" / name).glob("*/case.toml"))]
+    known = [*SETS, *(path.parent.name for path in every)]
+    if unknown := names - set(known):
+        sys.exit(f"no case is called {', '.join(unknown)}; there are {', '.join(known)}")
+    return [path for path in every if names & {path.parent.name, path.parents[1].name}]
 
 
 def main() -> None:
     options = parse_options()
-    every = {path.parent.name: path for path in sorted((ROOT / "tests/corpus/bench").glob("*/case.toml"))}
-    if unknown := set(options.cases) - set(every):
-        sys.exit(f"no case is called {', '.join(unknown)}; there are {', '.join(every)}")
-    options.warplift = options.warplift or build_warplift()
+    paths = chosen_cases(set(options.cases or SETS))
+    options.warplift = options.warplift.resolve() if options.warplift else build_warplift()
     if options.threads > 1:
         options.skip.append("native")
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-options.threads :])
 
-    cases = {name: time_case(every[name], options) for name in options.cases or every}
-    results = Results(f"{processor()}, {options.threads} {'core' if options.threads == 1 else 'cores'}", cases)
+    sets: dict[str, dict[str, Times]] = {}
+    for path in paths:
+        times = time_case(path, options)
+        if times.keys() & BASELINES:
+            sets.setdefault(path.parents[1].name, {})[path.parent.name] = times
+        else:
+            print(f"{path.parent.name} is left out, since neither OpenCL compiler ran it", file=sys.stderr)
+    if not sets:
+        sys.exit("there is nothing to compare")
+    results = Results(f"{processor()}, {options.threads} {'core' if options.threads == 1 else 'cores'}", sets)
     print(results.table())
     for path, text in [(options.chart, chart.draw(results)), (options.json, json.dumps(vars(results), indent=1))]:
         if path:

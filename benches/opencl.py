@@ -1,6 +1,6 @@
 """Print the seconds that a benchmark's own source takes on the first OpenCL platform.
 
-opencl.py case.toml RUNS      the best of that many runs, with the results checked
+opencl.py case.toml RUNS      the best of that many runs, or `null` if the results are wrong
 opencl.py case.toml sample    for a simulator: an estimate from one block in 64, spread evenly over the grid
 """
 
@@ -38,60 +38,87 @@ PRELUDE = """
 #define fast_expf exp
 #define fast_logf log
 #define fast_fdividef(a, b) ((a) / (b))
+#define SHARED __local
+#define PRIVATE __private
+#define NOINLINE static
+#define u64 ulong
+#define atomicMin atomic_min
+#define atomicMax atomic_max
+#define atomicCAS atomic_cmpxchg
+#define sinf sin
+#define cosf cos
+#define expf exp
+#define logf log
+#define powf pow
+#define fminf fmin
+#define fmaxf fmax
+#define TEXTURE(name, dimensions)
+#define USES_2D(name) , __read_only image2d_t name, sampler_t name##_sampler
+#define USES_3D(name) , __read_only image3d_t name, sampler_t name##_sampler
+#define tex2D(name, u, v) read_imagef(name, name##_sampler, (float2)(u, v)).x
+#define tex3D(name, u, v, w) read_imagef(name, name##_sampler, (float4)(u, v, w, 0)).x
 """
 
 
 class Benchmark:
     def __init__(self, path: Path, sampled: bool) -> None:
-        self.folder, self.case = path.parent, launchfile.load(path)
-        (self.step,) = self.case["launch"]
+        self.folder, self.case, self.sampled = path.parent, launchfile.load(path), sampled
         self.data = {name: launchfile.contents(self.folder, name, spec) for name, spec in self.case["buffers"].items()}
-        self.grid, self.block = (np.array(launchfile.three(self.step[key])) for key in ("grid", "block"))
-        self.repeats = self.step.get("repeat", 1)
+        self.spread = (1, 1, 1)
         source = PRELUDE + (self.folder / "kernel.cu").read_text()
         if sampled:
-            spread = (64, 1, 1) if self.grid[1] == 1 else (8, 8, 1)
-            source, self.grid, self.repeats = f"#define SPREAD (uint3){spread}\n{source}", self.grid // spread, 1
+            width, height, _ = launchfile.three(self.case["launch"][0]["grid"])
+            self.spread = (min(width, 64), 1, 1) if height == 1 else (min(width, 8), min(height, 8), 1)
+            source = f"#define SPREAD (uint3){self.spread}\n{source}"
         self.context = cl.Context(cl.get_platforms()[0].get_devices())
         self.queue = cl.CommandQueue(self.context)
-        self.kernel = cl.Kernel(cl.Program(self.context, source).build(), self.step["kernel"])
+        program = cl.Program(self.context, source).build()
+        self.kernels = {step["kernel"]: cl.Kernel(program, step["kernel"]) for step in self.case["launch"]}
+        self.textures = [arg for spec in self.case.get("textures", {}).values() for arg in self.texture(spec)]
         self.buffers: dict[str, Any] = {}
+
+    def texture(self, spec: dict[str, Any]) -> list[object]:
+        """The image and the sampler for one channel of floats, with clamped edges."""
+        layout = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
+        flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+        image = cl.create_image(self.context, flags, layout, tuple(spec["size"]), hostbuf=self.data[spec["buffer"]])
+        mode = cl.filter_mode.LINEAR if spec.get("filter") == "linear" else cl.filter_mode.NEAREST
+        return [image, cl.Sampler(self.context, False, cl.addressing_mode.CLAMP_TO_EDGE, mode)]
 
     def run(self) -> float:
         flags = cl.mem_flags.COPY_HOST_PTR
         self.buffers = {name: cl.Buffer(self.context, flags, hostbuf=array) for name, array in self.data.items()}
-        args = (self.buffers[arg] if isinstance(arg, str) else launchfile.scalar(arg)[0] for arg in self.step["args"])
-        self.kernel.set_args(*args)
-        threads, block = (self.grid * self.block).tolist(), self.block.tolist()
+        return sum(self.launch(step) for step in self.case["launch"])
+
+    def launch(self, step: dict[str, Any]) -> float:
+        kernel = self.kernels[step["kernel"]]
+        args = (self.buffers[arg] if isinstance(arg, str) else launchfile.scalar(arg)[0] for arg in step["args"])
+        kernel.set_args(*args, *self.textures)
+        grid, block = np.array(launchfile.three(step["grid"])) // self.spread, launchfile.three(step["block"])
+        threads, repeats = (grid * block).tolist(), 1 if self.sampled else step.get("repeat", 1)
         start = time.perf_counter()
-        for _ in range(self.repeats):
-            cl.enqueue_nd_range_kernel(self.queue, self.kernel, threads, block)
+        for _ in range(repeats):
+            cl.enqueue_nd_range_kernel(self.queue, kernel, threads, block)
         self.queue.finish()
-        share = self.grid.prod() * self.repeats / np.prod(self.step["grid"]) / self.step.get("repeat", 1)
+        share = grid.prod() * repeats / np.prod(step["grid"]) / step.get("repeat", 1)
         return float((time.perf_counter() - start) / share)
 
-    def check(self) -> None:
-        for name, spec in self.case["expect"].items():
-            result = np.empty_like(self.data[name])
+    def is_right(self) -> bool:
+        results = {name: np.empty_like(self.data[name]) for name in self.case["expect"]}
+        for name, result in results.items():
             cl.enqueue_copy(self.queue, result, self.buffers[name])
-            if not launchfile.matches(self.folder, name, spec, result):
-                sys.exit(f"{self.folder.name}: `{name}` is wrong")
+        return all(launchfile.matches(self.folder, name, self.case["expect"][name], it) for name, it in results.items())
 
 
 def main(path: Path, runs: str) -> None:
     warnings.simplefilter("ignore", cl.CompilerWarning)
     if runs == "sample":
-        try:
-            print(Benchmark(path, sampled=True).run())
-        except cl.LogicError:
-            # Oclgrind refuses a kernel with an intrinsic that it lacks.
-            print("null")
+        print(Benchmark(path, sampled=True).run())
         return
     benchmark = Benchmark(path, sampled=False)
     # PoCL compiles for the block's size at the first launch.
     benchmark.run()
-    benchmark.check()
-    print(min(benchmark.run() for _ in range(int(runs))))
+    print(min(benchmark.run() for _ in range(int(runs))) if benchmark.is_right() else "null")
 
 
 if __name__ == "__main__":

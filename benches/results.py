@@ -16,42 +16,56 @@ BASELINES = ("intel", "pocl")
 Times = dict[str, float]
 
 
+def ratios(times: Times) -> Times:
+    """Each time as a multiple of the faster OpenCL compiler's."""
+    baseline = min(times[name] for name in BASELINES if name in times)
+    return {name: seconds / baseline for name, seconds in times.items()}
+
+
+def means(cases: dict[str, Times]) -> Times:
+    """The geometric mean of each contender's ratios, over the cases that it has."""
+    columns = {name: [ratios(times)[name] for times in cases.values() if name in times] for name in TITLES}
+    return {name: geometric_mean(column) for name, column in columns.items() if column}
+
+
+def verdict(multiples: dict[str, float], other: str) -> str:
+    mean, worst = geometric_mean(multiples.values()), max(multiples, key=lambda case: multiples[case])
+    return f"{mean:.2f} times as long as {other}, and at worst {multiples[worst]:.2f} times ({worst})"
+
+
 @dataclass
 class Results:
     machine: str
-    cases: dict[str, Times]
+    # By set, then by case.
+    sets: dict[str, dict[str, Times]]
 
     def contenders(self) -> list[str]:
-        return [name for name in TITLES if any(name in times for times in self.cases.values())]
-
-    def ratios(self, case: str) -> Times:
-        """Each time as a multiple of the faster OpenCL compiler's."""
-        times = self.cases[case]
-        baseline = min(times[name] for name in BASELINES if name in times)
-        return {name: seconds / baseline for name, seconds in times.items()}
-
-    def means(self) -> Times:
-        """Over the cases that each contender has."""
-        ratios = [self.ratios(case) for case in self.cases]
-        return {name: geometric_mean(it[name] for it in ratios if name in it) for name in self.contenders()}
+        return [name for name in TITLES if any(name in means(cases) for cases in self.sets.values())]
 
     def method(self) -> str:
-        notes = {"native": "Each mean is over the kernels that ran.", "oclgrind": "Oclgrind runs 1 block in 64."}
-        return " ".join([f"{self.machine}.", *(notes[name] for name in self.contenders() if name in notes)])
+        sampled = " Oclgrind runs 1 block in 64." if "oclgrind" in self.contenders() else ""
+        return f"{self.machine}. Each mean is geometric, over the kernels that ran.{sampled}"
+
+    def headline(self, title: str) -> str:
+        cases = self.sets[title]
+        parts = [verdict({case: ratios(times)["warplift"] for case, times in cases.items()}, "the faster OpenCL")]
+        if native := {case: it["warplift"] / it["native"] for case, it in cases.items() if "native" in it}:
+            parts.append(verdict(native, "the vectorised C"))
+        return f"On `{title}`, Warplift takes {'; and '.join(parts)}."
 
     def table(self) -> str:
-        names, means = self.contenders(), self.means()
+        names = self.contenders()
+
+        def cells(numbers: Times, scale: float) -> list[str]:
+            return [figure(numbers[name] * scale) if name in numbers else "" for name in names]
+
         rows = [["Milliseconds", *(TITLES[name] for name in names), "Warplift / faster OpenCL"]]
         rows.append(["---"] + ["--:"] * (len(names) + 1))
-        for case, times in self.cases.items():
-            cells = [figure(times[name] * 1e3) if name in times else "" for name in names]
-            rows.append([case, *cells, f"{self.ratios(case)['warplift']:.2f}"])
-        rows.append(["Geometric mean, faster OpenCL = 1", *(figure(means[name]) for name in names), ""])
-        worst = max(self.cases, key=lambda case: self.ratios(case)["warplift"])
-        return "".join(f"| {' | '.join(row)} |\n" for row in rows) + (
-            f"\n{self.method()} Warplift takes {means['warplift']:.2f} times as long as the faster OpenCL compiler, "
-            f"as a geometric mean, and at worst {self.ratios(worst)['warplift']:.2f} times ({worst})."
-        )
+        for title, cases in self.sets.items():
+            rows += [[case, *cells(times, 1e3), f"{ratios(times)['warplift']:.2f}"] for case, times in cases.items()]
+            rows.append([f"**Mean of `{title}`**, faster OpenCL = 1", *cells(means(cases), 1), ""])
+        lines = [f"| {' | '.join(row)} |" for row in rows]
+        return "\n".join([*lines, "", self.method(), *map(self.headline, self.sets)])
 
 
 def figure(number: float) -> str:

@@ -14,7 +14,7 @@ const EVERY_WAY: &[(Engine, usize)] = &[
     (Engine::Auto, 1),
     (Engine::Auto, 2),
 ];
-/// The cases under `bench` run billions of instructions. `--ignored` runs them in the other ways too.
+/// The cases under `bench` and `workloads` run billions of instructions. `--ignored` runs them in the other ways too.
 const CHEAP_WAYS: &[(Engine, usize)] = &[(Engine::Auto, 2)];
 
 fn main() -> std::process::ExitCode {
@@ -23,7 +23,7 @@ fn main() -> std::process::ExitCode {
     for path in harness::discover(std::slice::from_ref(&root)).expect("the corpus can be listed") {
         let name = path.strip_prefix(&root).expect("it was found there").with_extension("");
         let name = name.to_string_lossy().replace('\\', "/").trim_end_matches("/case").to_owned();
-        if name.starts_with("bench/") {
+        if name.starts_with("bench/") || name.starts_with("workloads/") {
             trials.push(trial(format!("{name} (every way)"), path.clone(), EVERY_WAY).with_ignored_flag(true));
             trials.push(trial(name, path, CHEAP_WAYS));
         } else {
