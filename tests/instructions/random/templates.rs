@@ -8,10 +8,13 @@
 //! | `$p`, `$g` | A condition; one or none, as a guard |
 //! | `$<a\|b>` | One of the choices |
 //! | `$L`, `$c` | This statement's prefix for labels; its loop counter |
+//! | `$t` | A loop's number of rounds |
+//! | `$w`, `$o` | Each of some registers in turn; the offset of its word in the thread's results |
 //! | `$body` | More statements |
 //!
 //! R0 to R15 are data. R16 is the thread's number in its block and R17 in the grid, R18 the address of its
-//! results, and R20 to R22 `threadIdx.x`, `threadIdx.y` and `blockIdx.x`. R23 to R25 are scratch.
+//! results, and R20 to R22 `threadIdx.x`, `threadIdx.y` and `blockIdx.x`. R23 to R25 are scratch, R26 to R28 count
+//! loops, and R29 to R31 walk through memory in them. Some programs have more data from R32 up.
 
 use warplift_decoder::Generation;
 
@@ -24,7 +27,22 @@ pub struct Templates {
     /// Values that are uniform or affine, and the idioms that compilers build on them.
     pub shapes: &'static [&'static str],
     pub memory: &'static [&'static str],
+    /// Accesses on both sides of where a space starts or ends.
+    pub edges: &'static [&'static str],
+    pub textures: &'static [&'static str],
     pub control: &'static [&'static str],
+    /// The control flow that a private loop may hold.
+    pub branches: &'static [&'static str],
+    /// Loops that only load and compute, as the inner loops of applications do.
+    pub private_loops: &'static [&'static str],
+    /// One level of a deep nest. Thread `$lane` waits at its join.
+    pub nest: &'static str,
+    /// First values for the extra registers, of every shape.
+    pub initial_values: &'static [&'static str],
+    pub stirs: &'static [&'static str],
+    pub save: &'static str,
+    /// A store to one of the thread's own words, among those that no register uses.
+    pub private_store: &'static str,
 }
 
 pub fn of(generation: Generation) -> &'static Templates {
@@ -32,10 +50,11 @@ pub fn of(generation: Generation) -> &'static Templates {
 }
 
 const FERMI: Templates = Templates {
-    frame: ".arch sm_21\n.bank 2\n.word $constants\n.kernel k\n.params 8, 8, 4\n.shared 0x2100\n.local 0x100\n.barriers 2\n\
+    frame: ".arch sm_21\n.bank 2\n.word $constants\n.texture line\n.texture image\n.kernel k\n.texture line, 0\n.texture image, 1\n\
+        .params 8, 8, 4\n.shared 0x2100\n.local 0x100\n.barriers 2\n\
         S2R R20, SR_Tid_X; S2R R21, SR_Tid_Y; S2R R23, SR_Tid_Z; S2R R22, SR_CTAid_X; \
         IMAD R16, R23, c [0] [0xc], R21; IMAD R16, R16, c [0] [0x8], R20; S2R R23, SR_NTid; IMAD R17, R22, R23, R16; \
-        ISCADD R18.CC, R17, c [0] [0x20], 6; IADD.X R19, RZ, c [0] [0x24]; \
+        ISCADD R18.CC, R17, c [0] [0x20], 8; IADD.X R19, RZ, c [0] [0x24]; \
         LD.E.128 R0, [R18]; LD.E.128 R4, [R18+16]; LD.E.128 R8, [R18+32]; LD.E.128 R12, [R18+48]; \
         R2P PR, R15, 0xf07f; \n$body\nP2R R15, PR, R15, 0xf07f; \
         ST.E.128 [R18], R0; ST.E.128 [R18+16], R4; ST.E.128 [R18+32], R8; ST.E.128 [R18+48], R12; EXIT\n",
@@ -81,6 +100,10 @@ const FERMI: Templates = Templates {
         "MOV R23, $<0|16|33|c [0] [0x30]>; ISETP.$<LT|LE|EQ|GT>$<.U32|>.AND P$<0|1>, pt, R23, $<R16|R20>, pt",
         "MOV R23, c [2] [$<0|4|8>]; $<POPC $r, R23, R23|BFE.U32.BREV $r, R23, 0x2000>",
         "I2F.F64.S32 R24, $<R16|$r>; LDC.64 R2, c [2] [$<0|8|16>]; $<DMUL $d, R24, R2|DFMA $d, R24, -R2, R24|DFMA $d, R2, R24, -R24>",
+        "$g $<DADD $d, $d|DMUL $d, $d|DFMA $d, $d, $d|DFMA.RZ $d, $d, $d|DADD.RM $d, $d>, $d",
+        "$g $<F2F.F64.F32 $d, $r|F2F.F32.F64 $r, $d|F2I.S32.F64.TRUNC $r, $d|MUFU.RCP64H $r, $r|MUFU.RSQ64H $r, $r>",
+        "IADD R23, $<R16|R20|R21|R22>, $<-2|1|$r>; IMNMX R23, R23, RZ, !pt; IMNMX $r, R23, $<15|100|c [0] [0x30]>, pt",
+        "MOV R23, c [0] [0x30]; LOP.AND R23, R23, $<1|7|0x1f>; ISETP.EQ.AND P$<0|1|2|3>, pt, R23, 1, pt",
         "MOV R23, $r; SHR.U32 R25, R23, 25; ISCADD $r, R23, R25, $<7|8>",
     ],
     memory: &[
@@ -130,14 +153,59 @@ const FERMI: Templates = Templates {
          $Lother: $body NOP.S CC.T; $Lend:",
         "ISETP.GT.AND P6, pt, R16, $<20|31|50>, P0; @P6 ST.E [R18], $r; @P6 EXIT",
     ],
+    edges: &[
+        "$i; SHL R24, R24, 2; IADD R24, R24, $<0x1f00|0x2080|0x2100|0x2180|0x2200|-4>; $g $<STS [R24], $r|LDS $r, [R24]>",
+        "$i; LOP.AND R24, R24, 0x1c; IADD R24, R24, $<0xe0|0xf0|0x4e0|0x4f0|0x5f0|-4>; $g $<STL [R24], $r|LDL $r, [R24]>",
+        "$i; LOP.AND R24, R24, 0x7c; IADD R24, R24, $<0x1c0|0xff80|0xffc0|-4>; $g LDC$<|.U8> $r, c [2] [R24+$<0|4>]",
+        "$i; IADD R24, R24, $<0xf00|0xfe0|0x1000|0x2000|0x40000|-32>; SHR R23, R24, 30; ISCADD R24.CC, R24, c [0] [0x28], 2; \
+         IADD.X R25, R23, c [0] [0x2c]; $g LD.E $r, [R24+$<0|-4>]",
+        "$i; LOP.AND R24, R24, 0x3f; IADD R24, R24, 0xfc0; ISCADD R24, R24, c [0] [0x28], 2; $g $<ST|RED.ADD> [R24], $r",
+        "$i; SHL R24, R24, 2; IADD32I R24, R24, $<0xfffff800|0xffffffc0|0x7fffffc0>; MOV32I R23, $<0x800|0x40>; \
+         IADD R23, R23, c [0] [0x28]; IADD R24.CC, R24, R23; IADD.X R25, RZ, $<-1|-1|0>; $g LD.E $r, [R24]",
+        "$i; SHL R24, R24, 2; IADD32I R24, R24, $<0xffffc0|0xffffffc0|0xf0>; IADD R24, R24, c [0] [$<0|4>]; $g LD $r, [R24]",
+        "$i; ISCADD R24, R24, c [0] [0x28], $<1|2|3>; $g $<LD $r, [R24]|LD.64 $d, [R24]|ST.64 [R24], $d>",
+    ],
+    textures: &[
+        "$i; $<|IADD R24, R24, -20;|MOV R24, $r;> $g TLD.LZ.T $q, R24, 0x0, 1D, $<0x1|0x3|0xa|0xf>",
+        "I2F.F32.S32 R24, $<R16|R20>; I2F.F32.S32 R25, $<R21|R22>; FMUL32I R24, R24, $<0x3f800000|0x3e99999a|0xbd000000>; \
+         $g TEX.T $q, R24, 0x1, 0x1, RECT, $<0x1|0x3|0xf>",
+        "$g TEX.T $q, $d, 0x1, 0x1, RECT, $<0x1|0x5|0xf>",
+    ],
+    branches: &[
+        "SSY $Lend; $p BRA $Lelse; $body NOP.S CC.T; $Lelse: $body NOP.S CC.T; $Lend:",
+        "SSY $Lend; $p NOP.S CC.T; $body NOP.S CC.T; $Lend:",
+        "CAL $Lfunction; BRA $Lend; $Lfunction: $body $p RET; $body RET; $Lend:",
+        "ISETP.NE.AND P6, pt, R26, $<1|8|100>, pt; @P6 BRA $Lend; $body $Lend:",
+    ],
+    private_loops: &[
+        "MOV $c, RZ; $Ltop: $body IADD $c, $c, 1; ISETP.LT.AND P6, pt, $c, $t, pt; @P6 BRA $Ltop",
+        "$i; ISCADD R30.CC, R24, c [0] [0x28], 2; IADD.X R31, RZ, c [0] [0x2c]; MOV $c, RZ; $Ltop: $g LD.E R29, [R30]; \
+         IADD R30.CC, R30, $<4|8|32>; IADD.X R31, R31, RZ; $<FFMA|IMAD> $r, R29, $r, $r; $body \
+         IADD $c, $c, 1; ISETP.LT.AND P6, pt, $c, $t, pt; @P6 BRA $Ltop",
+        "MOV $c, RZ; $Ltop: IMAD R24, R16, $<1|4|9>, $c; MOV32I R25, 4; IMAD R30.CC, R24, R25, c [0] [0x28]; \
+         IMAD.HI.X R31, R24, R25, c [0] [0x2c]; LD.E R29, [R30]; $<FADD|IADD> $r, $r, R29; $body \
+         IADD $c, $c, 1; ISETP.NE.AND P6, pt, $c, $t, pt; @P6 BRA $Ltop",
+        "MOV $c, RZ; $Ltop: IADD R24, $c, $<RZ|R20|R21>; SHL R24, R24, 2; LDS R29, [R24]; $<FFMA|IMAD> $r, R29, $r, $r; \
+         $body IADD $c, $c, 1; ISETP.LT.AND P6, pt, $c, $t, pt; @P6 BRA $Ltop",
+        "LOP.AND $c, $<$r|R16|R22>, $<3|7>; SSY $Lend; $Ltop: $body IADD $c, $c, -1; ISETP.GT.AND P6, pt, $c, RZ, pt; \
+         @P6 BRA $Ltop; NOP.S CC.T; $Lend:",
+        "MOV $c, RZ; PBK $Lend; $Ltop: $body $p BRK; $body IADD $c, $c, 1; ISETP.LT.AND P6, pt, $c, $t, pt; \
+         @P6 BRA $Ltop; BRK; $Lend:",
+    ],
+    nest: "SSY $Lend; ISETP.EQ.AND P6, pt, R16, $lane, pt; @P6 NOP.S CC.T; $body NOP.S CC.T; $Lend:",
+    initial_values: &["MOV32I $w, $k", "IADD $w, $<R22|R22|R16|R21>, $n", "LD.E $w, [R18+$o]"],
+    stirs: &["IADD $w, $w, $<R16|R20|R22>", "IMAD $w, $w, $r, R20", "IADD $w, R22, $n", "FFMA $w, $w, $r, $r"],
+    save: "ST.E [R18+$o], $w",
+    private_store: "$g ST.E [R18+$<64|68|72|80|96|100|124>], $r",
 };
 
 const TESLA: Templates = Templates {
-    frame: ".arch sm_13\n.bank 0\n.word $constants\n.kernel k\n.params 4, 4, 4\n.registers 32\n.shared 0x1100\n.local 0x100\n\
+    frame: ".arch sm_13\n.bank 0\n.word $constants\n.texture line\n.texture image\n.kernel k\n.texture line, 0\n.texture image, 1\n\
+        .params 4, 4, 4\n.registers 64\n.shared 0x1100\n.local 0x100\n\
         .barriers 1\nI2I.U32.U16 R20, R0L; I2I.U32.U16 R21, R0H; SHR R23, R21, 10; LOP32I.AND R21, R21, 0x3ff; \
         I2I.U32.U16 R22, g [0x6].U16; IMAD.U16 R16, g [0x2].U16, R23L, R21; IMAD.U16 R16, g [0x1].U16, R16L, R20; \
         IMUL.U16.U16 R23, g [0x1].U16, R22L; IMUL.U16.U16 R23, g [0x2].U16, R23L; IMAD.U16 R17, g [0x3].U16, R23L, R16; \
-        SHL R18, R17, 6; IADD R18, g [0x4], R18; GLD.S128 R0, global14 [R18]; IADD32I R23, R18, 16; \
+        SHL R18, R17, 8; IADD R18, g [0x4], R18; GLD.S128 R0, global14 [R18]; IADD32I R23, R18, 16; \
         GLD.S128 R4, global14 [R23]; IADD32I R23, R18, 32; GLD.S128 R8, global14 [R23]; \
         R2C C0, R0; R2C C1, R1; R2C C2, R2; R2C C3, R3; \n$body\nC2R R12, C0; C2R R13, C1; C2R R14, C2; C2R R15, C3; \
         GST.S128 global14 [R18], R0; IADD32I R23, R18, 16; GST.S128 global14 [R23], R4; IADD32I R23, R18, 32; \
@@ -208,4 +276,44 @@ const TESLA: Templates = Templates {
         "CAL $Lfunction; $<NOP|CAL $Lfunction>; BRA $Lend; $Lfunction: $body RET $p; $body RET; $Lend:",
         "MVI R23, $<20|31|50>; ISET.C3 o [0x7f], R16, R23, LT; BRA C3.NE, $Lend; GST.U32 global14 [R18], $r {exit}\n$Lend:",
     ],
+    edges: &[
+        "$i; IADD32I R24, R24, $<0x400|0x430|0x440|0x470|0xff0|-16>; R2A A1, R24, 2; \
+         $<R2G.U32.U32 g [A1+0x0] $g, $r|MOV $r $g, g [A1+0x0]>",
+        "$i; LOP32I.AND R24, R24, 0x1c; IADD32I R24, R24, $<0xe0|0xf0|0x1f0|-4>; R2A A1, R24; \
+         $<LST.U32 local [A1+0x0] $g, $r|LLD.U32 $r $g, local [A1+0x0]>",
+        "$i; IADD32I R24, R24, $<0x70|0x3fe0|-4>; R2A A1, R24, 2; MVC $r $g, c [0] [A1+0x1]",
+        "$i; IADD32I R24, R24, $<0xf00|0xfe0|0x1000|0x2000|0x40000|-32>; SHL R24, R24, 2; IADD R24, g [0x5], R24; \
+         GLD.U32 $r $g, global14 [R24]",
+        "$i; SHL R24, R24, $<0|1|2>; IADD R24, g [0x5], R24; \
+         $<GLD.U32 $r $g, global14 [R24]|GLD.S64 $d, global14 [R24]|GST.S64 global14 [R24] $g, $d|GST.U16 global14 [R24], $r>",
+    ],
+    textures: &[
+        "$i; IADD32I R0, R24, $<0|-20>; TEX.UN R0 $g, 0x0, 0x0, 0x0, $<RXXX|RGXX|RGBA>, 0x0",
+        "I2F.F32.S32 R4, $<R16|R20>; I2F.F32.S32 R5, $<R21|R22>; TEX R4 $g, 0x1, 0x1, 0x1, $<RXXX|RGBA>, 0x0",
+        "TEX $q $g, 0x1, 0x1, 0x1, $<RXXX|XGBX|RGBA>, 0x0",
+    ],
+    branches: &[
+        "SSY $Lend; BRA $p, $Lelse; $body BRA $Lend; $Lelse: $body $Lend: NOP.S",
+        "SSY $Lend; BRA $p, $Lend; $body $Lend: NOP.S",
+        "CAL $Lfunction; BRA $Lend; $Lfunction: $body RET $p; $body RET; $Lend:",
+    ],
+    private_loops: &[
+        "MVI $c, 0; $Ltop: $body IADD32I $c, $c, 1; MVI R23, $t; ISET.C3 o [0x7f], $c, R23, LT; BRA C3.NE, $Ltop",
+        "$i; SHL R24, R24, 2; IADD R30, g [0x5], R24; MVI $c, 0; $Ltop: GLD.U32 R29 $g, global14 [R30]; \
+         IADD32I R30, R30, $<4|8|32>; FMAD $r, R29, $r, $r; $body \
+         IADD32I $c, $c, 1; MVI R23, $t; ISET.C3 o [0x7f], $c, R23, LT; BRA C3.NE, $Ltop",
+        "MVI $c, 0; $Ltop: IADD R24, $c, $<R124|R20|R21>; R2A A1, R24, 2; FMAD $r, g [A1+0x8], $r, $r; $body \
+         IADD32I $c, $c, 1; MVI R23, $t; ISET.C3 o [0x7f], $c, R23, LT; BRA C3.NE, $Ltop",
+        "LOP32I.AND $c, $<$r|R16|R22>, $<3|7>; SSY $Lend; $Ltop: $body IADD32I $c, $c, -1; \
+         ISET.S32.C3 o [0x7f], $c, R124, GT; BRA C3.NE, $Ltop; $Lend: NOP.S",
+    ],
+    nest: "SSY $Lend; MVI R23, $lane; ISET.C3 o [0x7f], R16, R23, EQ; BRA C3.NE, $Lend; $body $Lend: NOP.S",
+    initial_values: &[
+        "MVI $w, $k",
+        "IADD32I $w, $<R22|R22|R16|R21>, $n",
+        "IADD32I R23, R18, $o; GLD.U32 $w, global14 [R23]",
+    ],
+    stirs: &["IADD $w, $w, $<R16|R20|R22>", "IMAD.U24 $w, $w, $r, R20", "IADD32I $w, R22, $n", "FMAD $w, $w, $r, $r"],
+    save: "IADD32I R23, R18, $o; GST.U32 global14 [R23], $w",
+    private_store: "IADD32I R23, R18, $<64|68|72|80|96|100|124>; GST.U32 global14 [R23] $g, $r",
 };
