@@ -2,7 +2,7 @@
 //! finite.
 
 use super::excerpts;
-use super::statement::{Piece, Statement};
+use super::statement::{Piece, Statement, write_body};
 use super::templates::{self, Templates};
 use super::traits::Traits;
 use crate::sample::{self, DATA_REGISTERS, Rng};
@@ -72,7 +72,7 @@ impl Generator {
             8..15 if !place.private => templates.memory,
             15..26 => templates.shapes,
             26..29 if self.generation == Generation::Fermi => return self.excerpt(),
-            29 => return self.stir(),
+            29 => &["$s", "$u"],
             _ => return self.instruction(),
         };
         self.fill(choices, place)
@@ -123,10 +123,11 @@ impl Generator {
         (0..length).map(statement).collect()
     }
 
-    /// Gives every data register a new value, so that all change shape together.
-    fn stir(&mut self) -> Statement {
-        let template = *self.rng.pick(self.templates.stirs);
-        Statement(vec![Piece::Body(self.for_each_register(&self.registers.clone(), &[template]))])
+    /// Gives every data register a new value in the same way, so that all change shape together.
+    fn renew_all(&mut self, choices: &[&str]) -> String {
+        let (template, mut text) = (*self.rng.pick(choices), String::new());
+        write_body(&self.for_each_register(&self.registers.clone(), &[template]), &mut text);
+        text
     }
 
     fn for_each_register(&mut self, registers: &[u32], choices: &[&str]) -> Vec<Statement> {
@@ -174,6 +175,8 @@ impl Generator {
             "q" => format!("R{}", self.rng.below(DATA_REGISTERS / 4) * 4),
             "k" => format!("{:#x}", self.rng.word()),
             "n" => (1 + self.rng.below(5)).to_string(),
+            "s" => self.renew_all(self.templates.stirs),
+            "u" => self.renew_all(self.templates.regular_values),
             "i" => self.pick_and_expand(self.templates.indices),
             "p" => self.pick_and_expand(self.templates.conditions),
             "g" => self.pick_and_expand(self.templates.guards),

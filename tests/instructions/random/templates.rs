@@ -8,6 +8,7 @@
 //! | `$p`, `$g` | A condition; one or none, as a guard |
 //! | `$<a\|b>` | One of the choices |
 //! | `$L`, `$c` | This statement's prefix for labels; its loop counter |
+//! | `$u`, `$s` | Code that makes every data register uniform or affine; that makes each vary |
 //! | `$t` | A loop's number of rounds |
 //! | `$w`, `$o` | Each of some registers in turn; the offset of its word in the thread's results |
 //! | `$body` | More statements |
@@ -39,6 +40,7 @@ pub struct Templates {
     pub nest: &'static str,
     /// First values for the extra registers, of every shape.
     pub initial_values: &'static [&'static str],
+    pub regular_values: &'static [&'static str],
     pub stirs: &'static [&'static str],
     pub save: &'static str,
     /// A store to one of the thread's own words, among those that no register uses.
@@ -151,6 +153,9 @@ const FERMI: Templates = Templates {
         "CAL $Lfunction; $<NOP CC.T|CAL $Lfunction>; BRA $Lend; $Lfunction: $body $p RET; $body RET; $Lend:",
         "LOP.AND R24, $<$r|R22|R16>, 1; SHL R24, R24, 3; SSY $Lend; BRX R24 0; BRA $Lother; $body NOP.S CC.T; \
          $Lother: $body NOP.S CC.T; $Lend:",
+        "$u ISETP.$<LT|GE>.AND P6, pt, $<R16|R20>, $<3|8|16|20|40>, pt; SSY $Lend; @!P6 NOP.S CC.T; $<|$s> $body NOP.S CC.T; $Lend:",
+        "$u ISETP.$<LT|GE>.AND P6, pt, $<R16|R20>, $<3|8|16|20|40>, pt; SSY $Lend; @!P6 NOP.S CC.T; MOV $c, RZ; \
+         $Ltop: $s $body IADD $c, $c, 1; ISETP.LT.AND P6, pt, $c, $n, pt; @P6 BRA $Ltop; NOP.S CC.T; $Lend:",
         "ISETP.GT.AND P6, pt, R16, $<20|31|50>, P0; @P6 ST.E [R18], $r; @P6 EXIT",
     ],
     edges: &[
@@ -194,7 +199,8 @@ const FERMI: Templates = Templates {
     ],
     nest: "SSY $Lend; ISETP.EQ.AND P6, pt, R16, $lane, pt; @P6 NOP.S CC.T; $body NOP.S CC.T; $Lend:",
     initial_values: &["MOV32I $w, $k", "IADD $w, $<R22|R22|R16|R21>, $n", "LD.E $w, [R18+$o]"],
-    stirs: &["IADD $w, $w, $<R16|R20|R22>", "IMAD $w, $w, $r, R20", "IADD $w, R22, $n", "FFMA $w, $w, $r, $r"],
+    regular_values: &["MOV32I $w, $k", "IADD32I $w, R22, $k", "IADD32I $w, $<R16|R22>, $k"],
+    stirs: &["IADD $w, $w, $<R16|R20|R22>", "IMAD $w, $w, $r, R20", "LOP.XOR $w, $w, R16", "FFMA $w, $w, $r, $r"],
     save: "ST.E [R18+$o], $w",
     private_store: "$g ST.E [R18+$<64|68|72|80|96|100|124>], $r",
 };
@@ -274,6 +280,10 @@ const TESLA: Templates = Templates {
          SSY $Ljoin; BRA $p, $Ljoin; $body BRK $p; $Ljoin: NOP.S; BRA $Ltop; $Lend:",
         "MVI $c, 300; $Ltop: $<IADD|FADD> $r, $r, $r; MVI R23, 1; IADD.C3 $c, $c, -R23; BRA C3.GT, $Ltop",
         "CAL $Lfunction; $<NOP|CAL $Lfunction>; BRA $Lend; $Lfunction: $body RET $p; $body RET; $Lend:",
+        "$u MVI R23, $<3|8|16|20|40>; ISET.C3 o [0x7f], $<R16|R20>, R23, $<LT|GE>; SSY $Lend; BRA C3.EQ, $Lend; \
+         $<|$s> $body $Lend: NOP.S",
+        "$u MVI R23, $<3|8|16|20|40>; ISET.C3 o [0x7f], $<R16|R20>, R23, $<LT|GE>; SSY $Lend; BRA C3.EQ, $Lend; MVI $c, 0; \
+         $Ltop: $s $body IADD32I $c, $c, 1; MVI R23, $n; ISET.C3 o [0x7f], $c, R23, LT; BRA C3.NE, $Ltop; $Lend: NOP.S",
         "MVI R23, $<20|31|50>; ISET.C3 o [0x7f], R16, R23, LT; BRA C3.NE, $Lend; GST.U32 global14 [R18], $r {exit}\n$Lend:",
     ],
     edges: &[
@@ -313,7 +323,8 @@ const TESLA: Templates = Templates {
         "IADD32I $w, $<R22|R22|R16|R21>, $n",
         "IADD32I R23, R18, $o; GLD.U32 $w, global14 [R23]",
     ],
-    stirs: &["IADD $w, $w, $<R16|R20|R22>", "IMAD.U24 $w, $w, $r, R20", "IADD32I $w, R22, $n", "FMAD $w, $w, $r, $r"],
+    regular_values: &["MVI $w, $k", "IADD32I $w, R22, $k", "IADD32I $w, $<R16|R22>, $k"],
+    stirs: &["IADD $w, $w, $<R16|R20|R22>", "IMAD.U24 $w, $w, $r, R20", "LOP.XOR $w, $w, R16", "FMAD $w, $w, $r, $r"],
     save: "IADD32I R23, R18, $o; GST.U32 global14 [R23], $w",
     private_store: "IADD32I R23, R18, $<64|68|72|80|96|100|124>; GST.U32 global14 [R23] $g, $r",
 };
