@@ -1,4 +1,4 @@
-//! Tesla and Fermi instruction encodings as declarative tables.
+//! Tesla, Fermi and Kepler instruction encodings as declarative tables.
 //!
 //! A [`Row`] is one encoding: the bits that identify it, and its syntax as a list of [`Part`]s that tie text to
 //! [`Field`]s. The decoder, printer, assembler, test generator and coverage page all read that one row, and the
@@ -7,10 +7,12 @@
 
 pub mod fermi;
 mod field;
+mod generation;
 mod syntax;
 mod table;
 pub mod tesla;
 
 pub use field::{Field, Pattern};
+pub use generation::{Abi, DriverBank, Generation};
 pub use syntax::{Addressing, Case, Notation, Part, RESERVED, otherwise, when};
-pub use table::{Generation, Opcode, Row, Table};
+pub use table::{Opcode, Row, Table};

@@ -1,51 +1,13 @@
 //! Rows, and a generation's table of them.
 
 use crate::{Part, Pattern, fermi, tesla};
-use std::fmt;
-
-/// An instruction set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Generation {
-    /// sm_10 to sm_13.
-    Tesla,
-    /// sm_20 and sm_21.
-    Fermi,
-}
-
-impl Generation {
-    /// Both, oldest first.
-    pub const ALL: [Generation; 2] = [Generation::Tesla, Generation::Fermi];
-
-    /// The generation of an SM version such as 13.
-    pub fn from_sm(sm: u32) -> Option<Generation> {
-        match sm {
-            10..=13 => Some(Generation::Tesla),
-            20 | 21 => Some(Generation::Fermi),
-            _ => None,
-        }
-    }
-
-    /// Its encodings.
-    pub fn table(self) -> &'static Table {
-        match self {
-            Generation::Tesla => &tesla::TABLE,
-            Generation::Fermi => &fermi::TABLE,
-        }
-    }
-}
-
-impl fmt::Display for Generation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
 
 /// Which meaning the lifter gives a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opcode {
     /// One of Tesla's.
     Tesla(tesla::Op),
-    /// One of Fermi's.
+    /// One of Fermi's, or of those that Kepler adds to them.
     Fermi(fermi::Op),
 }
 
@@ -99,6 +61,7 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Generation;
 
     /// Whether no word fits both patterns, or one row excepts every word that does.
     fn disjoint(a: &Row, b: &Row) -> bool {

@@ -72,7 +72,7 @@ impl fmt::Display for Exceeded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.alternative {
             Some(card) => write!(f, "{}; the {} would do", self.message, card.name),
-            None => write!(f, "{}; no Tesla or Fermi card would do", self.message),
+            None => write!(f, "{}; no card of Warplift's would do", self.message),
         }
     }
 }

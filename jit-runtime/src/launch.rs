@@ -98,12 +98,12 @@ impl Shape {
             Some(bytes) => bytes.clone(),
             None => pack(kernel, &launch.args, &mut shared_bytes)?,
         };
-        if !card.is_fermi() {
+        if card.abi().driver_bank.is_none() {
             shared_bytes = shared_bytes.max(TESLA_PARAMS.saturating_add(params.len() as u32));
         }
         // Tesla has no stack in local memory. On Fermi, address 0 is read after a fence, and so always exists.
-        let stack = if card.is_fermi() { info.stack_bytes.unwrap_or(0).max(stack_size) } else { 0 };
-        let stack_limit = round_up(info.local_bytes.max(if card.is_fermi() { 16 } else { 0 }));
+        let stack = if card.abi().has_stack { info.stack_bytes.unwrap_or(0).max(stack_size) } else { 0 };
+        let stack_limit = round_up(info.local_bytes.max(if card.abi().has_stack { 16 } else { 0 }));
         let local_bytes = stack_limit.saturating_add(round_up(stack));
         let (grid, block) = (launch.grid, launch.block);
         let mut shape = Shape { grid, block, params, shared_bytes, local_bytes, stack_limit, resident: 0 };

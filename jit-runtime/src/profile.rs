@@ -1,5 +1,8 @@
 //! The cards that can be emulated, and their limits.
 
+use warplift_decoder::Generation;
+use warplift_decoder::specs::Abi;
+
 /// One model of card. Figures are for each of its GPUs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,7 +85,7 @@ const G80: Profile = Profile {
     blocks_per_multiprocessor: 8,
     block: [512, 512, 64],
     grid: [65_535, 65_535, 1],
-    pitch: 262_144,
+    pitch: 2_147_483_647,
     texture_alignment: 256,
 };
 
@@ -123,13 +126,31 @@ const GF100: Profile = Profile {
     threads_per_multiprocessor: 1536,
     block: [1024, 1024, 64],
     grid: [65_535; 3],
-    pitch: 2_147_483_647,
     texture_alignment: 512,
     ..G80
 };
 
+const GK104: Profile = Profile {
+    name: "gtx680",
+    title: "GeForce GTX 680",
+    sm: 30,
+    multiprocessors: 8,
+    cores_per_multiprocessor: 192,
+    memory: 2048 * MIB,
+    clock_khz: 1_058_500,
+    memory_clock_khz: 3_004_000,
+    bus_bits: 256,
+    l2_cache: 524_288,
+    texture_cache: 49_152,
+    registers: 65_536,
+    threads_per_multiprocessor: 2048,
+    blocks_per_multiprocessor: 16,
+    grid: [2_147_483_647, 65_535, 65_535],
+    ..GF100
+};
+
 #[rustfmt::skip]
-static PROFILES: [Profile; 11] = [
+static PROFILES: [Profile; 12] = [
     G80,
     Profile { name: "9600gso", title: "GeForce 9600 GSO", sm: 11, multiprocessors: 12, memory: 384 * MIB,
         clock_khz: 1_375_000, memory_clock_khz: 800_000, bus_bits: 192, ..G80 },
@@ -148,6 +169,7 @@ static PROFILES: [Profile; 11] = [
         memory_clock_khz: 2_004_000, ..GF100 },
     Profile { name: "c2050", title: "Tesla C2050", multiprocessors: 14, memory: 3072 * MIB, clock_khz: 1_147_000,
         memory_clock_khz: 1_500_000, ..GF100 },
+    GK104,
 ];
 
 impl Profile {
@@ -163,12 +185,28 @@ impl Profile {
 
     /// The card that suits code for `sm` when none is asked for.
     pub fn default_for(sm: u32) -> &'static Profile {
-        if sm >= 20 { &GF100 } else { &GT200 }
+        match sm {
+            ..20 => &GT200,
+            20..30 => &GF100,
+            30.. => &GK104,
+        }
     }
 
-    /// Whether it is a Fermi card, not a Tesla one.
+    /// Whether it is a Fermi card.
     pub fn is_fermi(&self) -> bool {
-        self.sm >= 20
+        self.generation() == Generation::Fermi
+    }
+
+    /// Its instruction set.
+    #[doc(hidden)]
+    pub fn generation(&self) -> Generation {
+        Generation::from_sm(self.sm).expect("every card is of a known generation")
+    }
+
+    /// What its code takes for granted.
+    #[doc(hidden)]
+    pub fn abi(&self) -> &'static Abi {
+        self.generation().abi()
     }
 
     /// Whether it runs machine code for `sm`. Fermi's two versions share their instructions.
@@ -182,7 +220,8 @@ impl Profile {
         match self.sm {
             ..12 => (warps.next_multiple_of(2) * per_warp).next_multiple_of(256),
             12..20 => (warps.next_multiple_of(2) * per_warp).next_multiple_of(512),
-            20.. => warps * per_warp.next_multiple_of(64),
+            20..30 => warps * per_warp.next_multiple_of(64),
+            30.. => warps.next_multiple_of(4) * per_warp.next_multiple_of(256),
         }
     }
 
@@ -193,20 +232,26 @@ impl Profile {
         }
         let warps = threads.div_ceil(32);
         let fitting = |room: u32, each: u64| u64::from(room).checked_div(each).map_or(u32::MAX, |count| count as u32);
-        let by_registers = if self.is_fermi() {
+        let (by_registers, shared_unit) = match self.generation() {
+            Generation::Tesla => (fitting(self.registers, self.block_registers(threads, registers_per_thread)), 512),
             // Each of the two schedulers has half of the register file.
-            (fitting(self.registers, self.block_registers(32, registers_per_thread)) & !1) / warps
-        } else {
-            fitting(self.registers, self.block_registers(threads, registers_per_thread))
+            Generation::Fermi => {
+                ((fitting(self.registers, self.block_registers(32, registers_per_thread)) & !1) / warps, 128)
+            }
+            // Each of four has a quarter.
+            Generation::Kepler => {
+                let sets_of_four = fitting(self.registers, self.block_registers(4 * 32, registers_per_thread));
+                (sets_of_four.saturating_mul(4) / warps, 256)
+            }
         };
-        let shared = u64::from(shared_bytes).next_multiple_of(if self.is_fermi() { 128 } else { 512 });
+        let shared = u64::from(shared_bytes).next_multiple_of(shared_unit);
         let by_warps = self.threads_per_multiprocessor / 32 / warps;
         self.blocks_per_multiprocessor.min(by_warps).min(by_registers).min(fitting(self.shared_memory, shared))
     }
 
     /// A card for which `fits` holds, of this one's generation if there is such a card.
     pub(crate) fn alternative(&self, fits: impl Fn(&Profile) -> bool) -> Option<&'static Profile> {
-        PROFILES.iter().filter(|other| fits(other)).min_by_key(|other| other.is_fermi() != self.is_fermi())
+        PROFILES.iter().filter(|other| fits(other)).min_by_key(|other| other.generation() != self.generation())
     }
 }
 
@@ -223,5 +268,8 @@ mod tests {
         assert_eq!(GF100.resident_blocks(512, 32, 0), 2);
         assert_eq!(GF100.resident_blocks(512, 33, 0), 1);
         assert_eq!(GF100.resident_blocks(64, 0, 20_000), 2);
+        assert_eq!(GK104.resident_blocks(256, 32, 0), 8);
+        assert_eq!(GK104.resident_blocks(256, 33, 0), 6);
+        assert_eq!(GK104.resident_blocks(32, 8, 0), 16);
     }
 }

@@ -29,14 +29,14 @@ impl Arch {
         (20..=21).contains(&self.0)
     }
 
-    /// Its instruction set, if it is Tesla or Fermi.
+    /// Its instruction set, if Warplift has it.
     pub fn generation(self) -> Option<Generation> {
         Generation::from_sm(self.0)
     }
 
-    /// Whether this is Tesla or Fermi.
+    /// Whether this is Tesla, Fermi or `sm_30`.
     pub fn is_supported(self) -> bool {
-        self.is_tesla() || self.is_fermi()
+        self.generation().is_some()
     }
 
     /// Whether machine code for this architecture runs on `device`: the same major version, and no newer.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 /// Source is compiled for this unless a device asks for more.
 const FIRST_FERMI: Arch = Arch(20);
 const LAST_FERMI: Arch = Arch(21);
+const KEPLER: Arch = Arch(30);
 
 /// Makes a cubin of the image of source that has this number.
 pub type Compiler<'a> = &'a dyn Fn(usize) -> Result<Vec<u8>, Error>;
@@ -76,13 +77,15 @@ impl Binary {
         })
     }
 
-    /// The architecture that suits the code best: Fermi where there is Fermi code, else Tesla, else Fermi for source.
+    /// The architecture that suits the code best: Fermi where there is Fermi code, else Tesla, else Fermi for source
+    /// that allows it, else Kepler.
     pub fn preferred_arch(&self) -> Result<Arch, Error> {
         let code = || self.images.iter().filter(|image| image.kind.is_machine_code()).map(|image| image.arch);
         let source = self.images.iter().filter(|image| !image.kind.is_machine_code() && image.arch <= LAST_FERMI);
         (code().filter(|arch| arch.is_fermi()).min())
             .or_else(|| code().filter(|arch| arch.is_tesla()).max())
             .or_else(|| source.map(|image| image.arch.max(FIRST_FERMI)).min())
+            .or_else(|| self.images.iter().any(|image| self.suits(image, KEPLER)).then_some(KEPLER))
             .ok_or_else(|| self.named(self.nothing_for(None)))
     }
 
@@ -214,7 +217,8 @@ impl Binary {
 
     /// Says what the file holds and what would work.
     fn nothing_for(&self, device: Option<Arch>) -> Error {
-        const CARDS: [(u32, &str); 4] = [(20, "gtx480"), (21, "gtx460"), (13, "gtx280"), (10, "8800gtx")];
+        const CARDS: [(u32, &str); 5] =
+            [(20, "gtx480"), (21, "gtx460"), (13, "gtx280"), (10, "8800gtx"), (30, "gtx680")];
         let holds = self.summary();
         let card = CARDS.iter().find(|&&(arch, _)| self.images.iter().any(|image| self.suits(image, Arch(arch))));
         let code = CARDS.iter().find(|&&(arch, _)| {
@@ -228,8 +232,8 @@ impl Binary {
                 "it holds no GPU code; a program that loads its kernels from another file needs that file named".into()
             }
             _ => format!(
-                "it holds only {holds}. Warplift runs Tesla and Fermi code (sm_10 to sm_21), not Kepler or later: \
-                 rebuild it with `-arch=sm_20` (CUDA 8 or older), or give the kernel's .cu source as the module"
+                "it holds only {holds}. Warplift runs code for sm_10 to sm_30, and nothing later: \
+                 rebuild it with `-arch=sm_30` (CUDA 10.2 or older), or give the kernel's .cu source as the module"
             ),
         })
     }

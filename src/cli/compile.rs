@@ -76,7 +76,7 @@ pub(super) fn run(args: Args) -> Outcome {
     }
     let arch = args.arch.map_or_else(|| binary.preferred_arch(), Ok)?;
     if !arch.is_supported() {
-        return Err(Failure::new(format!("{arch} is not Tesla or Fermi (sm_10 to sm_13, sm_20 or sm_21)")));
+        return Err(Failure::new(format!("{arch} is not one of sm_10 to sm_13, sm_20, sm_21 and sm_30")));
     }
     let output = args.output.unwrap_or_else(|| args.source.with_extension("cubin"));
     if output.canonicalize().is_ok_and(|output| args.source.canonicalize().is_ok_and(|source| source == output)) {

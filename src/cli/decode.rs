@@ -24,7 +24,7 @@ pub(super) struct Args {
 }
 
 fn generation(text: &str) -> Result<Generation, String> {
-    text.parse::<Arch>()?.generation().ok_or_else(|| "Warplift reads sm_10 to sm_13, sm_20 and sm_21".to_owned())
+    text.parse::<Arch>()?.generation().ok_or_else(|| "Warplift reads sm_10 to sm_13, sm_20, sm_21 and sm_30".to_owned())
 }
 
 pub(super) fn run(args: Args) -> Outcome {

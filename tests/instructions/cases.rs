@@ -1,4 +1,4 @@
-//! Short tests in assembly, from `fermi.cases` and `tesla.cases`, run on both engines.
+//! Short tests in assembly, from each generation's `.cases` file, run on both engines.
 //!
 //! ```text
 //! == the high word of an unsigned product
@@ -25,6 +25,11 @@ fn tesla() {
     check(Generation::Tesla);
 }
 
+#[test]
+fn kepler() {
+    check(Generation::Kepler);
+}
+
 pub struct Case {
     name: &'static str,
     given: Vec<(&'static str, &'static str)>,
@@ -34,7 +39,11 @@ pub struct Case {
 }
 
 pub fn all(generation: Generation) -> impl Iterator<Item = Case> {
-    let text = if generation == Generation::Fermi { include_str!("fermi.cases") } else { include_str!("tesla.cases") };
+    let text = match generation {
+        Generation::Tesla => include_str!("tesla.cases"),
+        Generation::Fermi => include_str!("fermi.cases"),
+        Generation::Kepler => include_str!("kepler.cases"),
+    };
     text.split("\n== ").skip(1).map(move |text| Case::parse(generation, text))
 }
 
@@ -108,15 +117,16 @@ fn spread(lists: &[(&str, &str)], threads: usize, arena: u64) -> impl Iterator<I
 /// A kernel that loads the registers, runs some code and stores them.
 fn frame(generation: Generation, code: &str) -> String {
     let for_each_quad = |line: fn(usize, usize) -> String| (0..4).map(|n| line(4 * n, 16 * n)).collect::<String>();
+    let params = generation.abi().driver_bank.map_or(0, |layout| layout.params);
     let (start, load, store, end) = match generation {
-        Generation::Fermi => (
-            ".params 8\nS2R R16, SR_Tid_X\nISCADD R16, R16, c [0] [0x20], 6",
+        Generation::Fermi | Generation::Kepler => (
+            format!(".params 8\nS2R R16, SR_Tid_X\nISCADD R16, R16, c [0] [{params}], 6"),
             for_each_quad(|register, offset| format!("LD.128 R{register}, [R16+{offset}]\n")),
             for_each_quad(|register, offset| format!("ST.128 [R16+{offset}], R{register}\n")),
             "EXIT",
         ),
         Generation::Tesla => (
-            ".params 4\nSHL R16, R0, 6\nIADD R16, g [4], R16",
+            ".params 4\nSHL R16, R0, 6\nIADD R16, g [4], R16".to_owned(),
             for_each_quad(|register, offset| {
                 format!("IADD32I R17, R16, {offset}\nGLD.S128 R{register}, global14 [R17]\n")
             }),

@@ -18,6 +18,8 @@ and fault as unknown.
 - **Tested**: whether it occurs in a test with expected values, in `tests/corpus` or `tests/instructions`. Besides
   those, random programs built from these rows check the two engines against each other.
 
+Kepler also has Fermi's encodings, but for its uniform loads, locks, textures, surfaces and 32-bit forms.
+
 This page is generated from the tables: see [Adding an instruction](adding-an-instruction.md).
 ";
 
@@ -48,7 +50,7 @@ fn section(generation: Generation, modules: &[Module]) -> String {
     let words = ours.flat_map(|module| &module.kernels).flat_map(|kernel| decode_all(generation, &kernel.code.bytes));
     let tested: BTreeSet<_> = words.filter_map(|word| Some(key(word.instruction.ok()?.row()))).collect();
     let (mut tables, mut totals) = (String::new(), [0; 3]);
-    for (family, rows) in generation.table().families {
+    for (family, rows) in generation.table().families.iter().filter(|(family, _)| !is_inherited(generation, family)) {
         write!(tables, "\n### {family}\n\n| Mnemonic | Bytes | Executed | Tested |\n|---|--:|---|---|\n").unwrap();
         for row in *rows {
             let ((runs, exceptions), tested) = (meanings(generation, row), tested.contains(&key(row)));
@@ -67,6 +69,10 @@ fn section(generation: Generation, modules: &[Module]) -> String {
     format!(
         "\n## {generation}\n\n{decoded} encodings are decoded, {executed} executed, and {tested} of those tested.\n{tables}"
     )
+}
+
+fn is_inherited(generation: Generation, family: &str) -> bool {
+    generation == Generation::Kepler && Generation::Fermi.table().families.iter().any(|(name, _)| *name == family)
 }
 
 /// Whether any sampled form of a row runs, and why the others don't. None of them may make the lifter panic.

@@ -2,6 +2,7 @@
 
 mod cases;
 mod coverage;
+mod kepler;
 mod modules;
 mod random;
 mod sample;
@@ -11,7 +12,11 @@ use warplift_decoder::Generation;
 
 /// The last SM version of a generation, which has all of its instructions.
 fn newest(generation: Generation) -> u32 {
-    if generation == Generation::Tesla { 13 } else { 21 }
+    match generation {
+        Generation::Tesla => 13,
+        Generation::Fermi => 21,
+        Generation::Kepler => 30,
+    }
 }
 
 /// A fresh device with one host thread, and the kernel `k` of some assembly on it.

@@ -112,8 +112,8 @@ pub fn steps(instruction: &Instruction) -> Result<Vec<Inst>, &'static str> {
     let mut program =
         lift(&Source { generation, code: &code, card_sm: crate::newest(generation), registers: 63, calls: &[] });
     program.insts.pop();
-    match program.insts[0].flow {
-        Flow::Trap(Trap::Illegal(why)) => Err(why),
+    match program.insts.first().map(|inst| inst.flow) {
+        Some(Flow::Trap(Trap::Illegal(why))) => Err(why),
         _ => Ok(program.insts),
     }
 }

@@ -5,8 +5,9 @@ use super::{Api, Driver, Runtime};
 use crate::abi::{Handle, In, Out, Word};
 use crate::error::{Result, Status};
 use crate::model::array::{self, ARRAYS, ChannelDesc, Format, Kind};
+use crate::model::attribute;
 use crate::model::copy::Extent;
-use crate::{process, version};
+use crate::version;
 
 pub(crate) extern "C" fn channel_desc(x: i32, y: i32, z: i32, w: i32, kind: i32) -> ChannelDesc {
     ChannelDesc { bits: [x, y, z, w], kind }
@@ -23,7 +24,7 @@ fn create<A: Api>(out: &Out<Handle>, kind: Kind, describe: impl FnOnce() -> Resu
 fn flags_of_this_version(flags: u32) -> u32 {
     match version::runtime() {
         4000.. => flags,
-        _ if process::card().is_fermi() => array::SURFACE,
+        _ if attribute::has_surfaces() => array::SURFACE,
         _ => 0,
     }
 }

@@ -85,7 +85,7 @@ const HEAP: u32 = 2;
 
 fn check_limit(limit: u32) -> Result<()> {
     require(limit <= 4, Error::InvalidValue)?;
-    require(limit <= HEAP && process::card().is_fermi(), Error::UnsupportedLimit)
+    require(limit <= HEAP && process::card().abi().has_stack, Error::UnsupportedLimit)
 }
 
 pub(crate) extern "C" fn set_limit<A: Api>(limit: u32, value: u64) -> Status {
@@ -125,7 +125,7 @@ pub(super) fn check_bank_config(config: u32) -> Result<()> {
 pub(crate) extern "C" fn set_cache_config<A: Api>(config: u32) -> Status {
     A::in_context(|context| {
         check_cache_config(config)?;
-        lock(&context.preferences).cache = if process::card().is_fermi() { config } else { 0 };
+        lock(&context.preferences).cache = if process::card().l2_cache > 0 { config } else { 0 };
         Ok(())
     })
 }

@@ -8,7 +8,6 @@ use super::copy::{Extent, Place, Side};
 use super::table::Table;
 use crate::abi::Handle;
 use crate::error::{Error, Result, require};
-use crate::process;
 
 pub(crate) const LAYERED: u32 = 0x01;
 pub(crate) const SURFACE: u32 = 0x02;
@@ -185,6 +184,6 @@ impl Array {
             (flags, _, 1..) if flags == CUBEMAP | LAYERED => square && attribute::within(&[(width, 53), (depth, 54)]),
             _ => false,
         };
-        fits && width > 0 && (self.flags & SURFACE == 0 || process::card().is_fermi())
+        fits && width > 0 && (self.flags & SURFACE == 0 || attribute::has_surfaces())
     }
 }

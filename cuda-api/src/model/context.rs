@@ -100,7 +100,7 @@ impl Preferences {
 impl Context {
     /// Whether device and host addresses share one space, so that a pointer alone says where it points.
     pub fn is_unified(&self) -> bool {
-        process::card().is_fermi() && self.api_version >= 3020
+        process::card().abi().generic_addresses && self.api_version >= 3020
     }
 
     pub fn is_active(&self) -> bool {

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::context::{self, Context};
-use super::pinned;
+use super::{attribute, pinned};
 use crate::abi::Pointer;
 use crate::error::{Error, Result, require};
-use crate::process;
 
 #[derive(Clone)]
 pub(crate) enum Place {
@@ -78,7 +77,7 @@ impl Side {
     /// A box in linear memory, whose corner is `position` from `base`.
     pub fn pitched(base: Place, pitch: u64, rows_per_slice: u64, position: Extent, extent: Extent) -> Result<Side> {
         let ([x, y, z], [width, height, depth]) = (position, extent);
-        let within_limit = matches!(base, Place::Host(_)) || pitch <= process::card().pitch.into();
+        let within_limit = matches!(base, Place::Host(_)) || pitch <= attribute::pitch().into();
         let one_row = height <= 1 && depth <= 1;
         require(one_row || (pitch >= x.saturating_add(width) && within_limit), Error::InvalidPitch)?;
         require(depth <= 1 || rows_per_slice >= y.saturating_add(height), Error::InvalidValue)?;

@@ -337,6 +337,51 @@ pub const BARRIER_THREADS_IS_IMMEDIATE: Field = Field::bit(46);
 /// The result of an and or an or.
 pub const BARRIER_PRED: Field = Field::bits(53..56);
 
+// Kepler
+
+/// By index, up, down, or by exclusive or.
+pub const SHUFFLE_MODE: Field = Field::bits(55..57);
+/// The lane, or the distance to it.
+pub const SHUFFLE_LANE: Field = Field::bits(26..31);
+/// It is [`SHUFFLE_LANE`], not in [`SRC_B`].
+pub const SHUFFLE_LANE_IS_IMMEDIATE: Field = Field::bit(5);
+/// The furthest lane, and from bit 8 the bits of a lane's number that name its segment.
+pub const SHUFFLE_CONTROL: Field = Field::bits(42..55);
+/// It is [`SHUFFLE_CONTROL`], not in [`SRC_C`].
+pub const SHUFFLE_CONTROL_IS_IMMEDIATE: Field = Field::bit(6);
+/// Whether a shuffle's lane was in range, or a lock or a conditional store succeeded.
+pub const SUCCESS_PRED: Field = LDLK_PRED;
+/// The word of constant bank 0 that holds a texture's handle.
+pub const HANDLE_WORD: Field = Field::bits(32..45);
+/// What IMADSP takes of its first source: all, 24 bits, the low half or the high half.
+pub const IMADSP_PART_A: Field = Field::bits(8..10);
+/// Of its second source: 24 bits, or the low half.
+pub const IMADSP_PART_B: Field = Field::bit(6);
+/// Of its third source: all, 24 bits or the low half. With 3, the second source says for all three.
+pub const IMADSP_PART_C: Field = Field::bits(55..57);
+/// Five times the layout (the descriptor's, pitch-linear or block-linear), plus log2 of the bytes accessed.
+pub const SUCLAMP_MODE: Field = Field::bits(5..9);
+/// The coordinate is signed.
+pub const SUCLAMP_SIGNED: Field = Field::bit(9);
+/// Added to the coordinate.
+pub const SUCLAMP_OFFSET: Field = Field::bits(49..55);
+/// SUCLAMP is for an image and not a row; SUBFM is for three axes and not two.
+pub const SURFACE_MORE_AXES: Field = Field::bit(48);
+/// Whether a coordinate was outside the surface.
+pub const OUTSIDE_PRED: Field = Field::bits(55..58);
+/// The low part of a surface's address: a word or a byte, unsigned or signed.
+pub const SURFACE_OFFSET_TYPE: Field = Field::bits(45..47);
+/// Outside the surface: ignore, trap, or (3) as the descriptor says.
+pub const SURFACE_OUTSIDE: Field = Field::bits(47..49);
+/// The surface's format is a constant, not in [`SRC_B`].
+pub const FORMAT_IS_CONSTANT: Field = Field::bit(53);
+/// That constant's bank.
+pub const FORMAT_BANK: Field = Field::bits(40..45);
+/// Its address, in words.
+pub const FORMAT_WORD: Field = Field::bits(26..40);
+/// The components of a formatted store; none for one in bytes.
+pub const SUSTGA_COMPONENTS: Field = Field::bits(54..58);
+
 /// The class of the `32I` forms.
 pub const LONG_IMMEDIATE_CLASS: u32 = 2;
 

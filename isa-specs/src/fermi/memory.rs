@@ -6,12 +6,12 @@ use crate::Part::{self, *};
 use crate::{Case, Field, RESERVED, Row, otherwise, when};
 
 const GENERIC: Part = address!(OFFSET);
-const WINDOW: Part = address!(WINDOW_OFFSET);
+pub(super) const WINDOW: Part = address!(WINDOW_OFFSET);
 const INDEXED_CONSTANT: Part = Group(&[Text("c ["), Number(LDC_BANK, Hex), Text("] "), address!(LDC_OFFSET)]);
 const E: Part = Flag(WIDE_ADDRESS, ".E");
 pub(super) const LOAD_HINT: Part = Names(CACHE, &["", ".CG", ".CS", ".CV"]);
 const LOCAL_HINT: Part = Names(CACHE, &["", ".CG", ".LU", ".CV"]);
-const STORE_HINT: Part = Names(CACHE, &["", ".CG", ".CS", ".WT"]);
+pub(super) const STORE_HINT: Part = Names(CACHE, &["", ".CG", ".CS", ".WT"]);
 const MAINTAIN: Part = Names(CACHE_OP, &[".QRY1", ".PF1", ".PF1_5", ".PF2", ".WB", ".IV", ".IVALL", ".RS"]);
 const WHICH_CACHE: Part = Names(Field::bits(26..28), &["", ".U", ".C", ".I"]);
 
@@ -71,22 +71,27 @@ const TWO_LOADS: Part = Group(&[
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
     row("LD",      Ld,     opcode(5, 0x80, 5), &[E, LOAD_HINT, SIZE, operands![D, GENERIC]]),
-    row("LDU",     Ldu,    opcode(5, 0x88, 5), &[E, SIZE, operands![D, GENERIC]]),
     row("LDL",     Ldl,    opcode(5, 0xc0, 8), &[LOCAL_HINT, SIZE, operands![D, WINDOW]]),
     row("LDS",     Lds,    opcode(5, 0xc1, 8), &[SIZE, operands![D, WINDOW]]),
     row("LDC",     Ldc,    opcode(6, 0x14, 6), &[SIZE, Names(LDC_MODE, &["", ".IL", ".IS", ".ISL"]), operands![D, INDEXED_CONSTANT]]),
-    row("LD_LDU",  LdLdu,  opcode(5, 0xb0, 4), &[Flag(PAIR_WIDE_ADDRESS, ".E"), E, TWO_LOADS]),
-    row("LDS_LDU", LdsLdu, opcode(5, 0xa8, 5), &[E, TWO_LOADS]),
     row("ST",      St,     opcode(5, 0x90, 5), &[E, STORE_HINT, SIZE, operands![GENERIC, D]]),
     row("STL",     Stl,    opcode(5, 0xc8, 8), &[STORE_HINT, SIZE, operands![WINDOW, D]]),
     row("STS",     Sts,    opcode(5, 0xc9, 8), &[SIZE, operands![WINDOW, D]]),
-    row("LDLK",    Ldlk,   opcode(5, 0xa0, 5), &[SIZE, operands![pred(LDLK_PRED), D, GENERIC]]),
-    row("LDSLK",   Ldslk,  opcode(5, 0xc4, 6), &[SIZE, operands![pred(LDSLK_PRED), D, WINDOW]]),
-    row("STUL",    Stul,   opcode(5, 0xe8, 6), &[SIZE, operands![GENERIC, D]]),
-    row("STSUL",   Stsul,  opcode(5, 0xcc, 6), &[SIZE, operands![WINDOW, D]]),
     row("ATOM",    Atom,   opcode(5, 0x40, 2), &[E, ATOMIC]),
     row("RED",     Red,    opcode(5, 0x00, 2), &[E, REDUCTION, operands![GENERIC, D]]),
     row("CCTL",    Cctl,   opcode(5, 0x98, 5), &[E, WHICH_CACHE, MAINTAIN, operands![D, address!(Field::bits(28..58), 2)]]),
     row("CCTLL",   Cctl,   opcode(5, 0xd0, 6), &[MAINTAIN, operands![D, WINDOW]]),
     row("MEMBAR",  Membar, opcode(5, 0xe0, 6), &[Names(MEMBAR_SCOPE, &[".CTA", ".GL", ".SYS"]), Flag(JOIN, ".S")]),
+];
+
+/// The rows that Kepler drops or encodes anew.
+#[rustfmt::skip]
+pub(super) const FERMI_ROWS: &[Row] = &[
+    row("LDU",     Ldu,    opcode(5, 0x88, 5), &[E, SIZE, operands![D, GENERIC]]),
+    row("LD_LDU",  LdLdu,  opcode(5, 0xb0, 4), &[Flag(PAIR_WIDE_ADDRESS, ".E"), E, TWO_LOADS]),
+    row("LDS_LDU", LdsLdu, opcode(5, 0xa8, 5), &[E, TWO_LOADS]),
+    row("LDLK",    Ldlk,   opcode(5, 0xa0, 5), &[SIZE, operands![pred(LDLK_PRED), D, GENERIC]]),
+    row("LDSLK",   Ldslk,  opcode(5, 0xc4, 6), &[SIZE, operands![pred(LDSLK_PRED), D, WINDOW]]),
+    row("STUL",    Stul,   opcode(5, 0xe8, 6), &[SIZE, operands![GENERIC, D]]),
+    row("STSUL",   Stsul,  opcode(5, 0xcc, 6), &[SIZE, operands![WINDOW, D]]),
 ];

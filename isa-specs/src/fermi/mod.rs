@@ -1,4 +1,4 @@
-//! Fermi's compute encodings (sm_20 and sm_21).
+//! Fermi's compute encodings (sm_20 and sm_21), and the few that the first Kepler chips (sm_30) add or replace.
 //!
 //! The layouts are those that envytools documents, and the spellings those of NVIDIA's cuobjdump 4 where a listing
 //! shows them, or else of asfermi and later cuobjdumps. Instructions that only shaders can use have no rows.
@@ -12,6 +12,7 @@ mod data;
 pub mod field;
 mod float;
 mod integer;
+mod kepler;
 mod memory;
 mod short;
 mod simd;
@@ -36,6 +37,7 @@ pub enum Op {
     Ld, Ldu, Ldl, Lds, Ldc, LdLdu, LdsLdu, St, Stl, Sts, Ldlk, Ldslk, Stul, Stsul, Atom, Red, Cctl, Membar,
     Tex, Tld, Tld4, Txd, Txq, Suld, Sust, Sured, Sulea, Suq,
     Nop, Bar, B2r, Bra, Brx, Jmp, Jmx, Cal, Jcal, Ssy, Pbk, Pcnt, Pret, Plongjmp, Brk, Cont, Ret, Longjmp, Exit, Bpt,
+    Sched, Shfl, Stscul, Texdepbar, Imadsp, Suclamp, Subfm, Sueau, Suldga, Sustga,
     /// A 32-bit form.
     Short,
 }
@@ -49,9 +51,28 @@ pub(crate) static TABLE: Table = Table {
         ("Video", video::ROWS),
         ("Video, on halves and bytes", simd::ROWS),
         ("Memory", memory::ROWS),
+        ("Uniform loads and locks", memory::FERMI_ROWS),
         ("Textures and surfaces", texture::ROWS),
         ("Control", control::ROWS),
         ("32-bit forms", short::ROWS),
+    ],
+    short: Field::bit(3).is(1),
+    hidden_names: &[],
+};
+
+pub(crate) static KEPLER_TABLE: Table = Table {
+    families: &[
+        ("Floating point", float::ROWS),
+        ("Integers", integer::ROWS),
+        ("Conversions", convert::ROWS),
+        ("Moves and predicates", data::ROWS),
+        ("Video", video::ROWS),
+        ("Video, on halves and bytes", simd::ROWS),
+        ("Memory", memory::ROWS),
+        ("Control", control::ROWS),
+        ("Shuffles, locks and scheduling", kepler::ROWS),
+        ("Textures by handle", texture::KEPLER_ROWS),
+        ("Surfaces by descriptor", kepler::SURFACE_ROWS),
     ],
     short: Field::bit(3).is(1),
     hidden_names: &[],

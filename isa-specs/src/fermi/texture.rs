@@ -33,7 +33,7 @@ const FORMAT: Part = Switch(&[
     otherwise(&[Text(".P"), Names(SURFACE_COMPONENTS, COLOURS), Hidden(WIDTH, 0)]),
 ]);
 #[rustfmt::skip]
-const COLOURS: &[&str] =
+pub(super) const COLOURS: &[&str] =
     &[RESERVED, ".R", ".G", ".RG", ".B", ".RB", ".GB", ".RGB", ".A", ".RA", ".GA", ".RGA", ".BA", ".RBA", ".GBA", ""];
 const WHICH: Part = Switch(&[
     when(SURFACE_IS_IMMEDIATE.is(1), &[Number(SURFACE, Hex)]),
@@ -53,4 +53,19 @@ pub(super) const ROWS: &[Row] = &[
     row("SURED", Sured, opcode(5, 0xd8, 6).and(Field::bit(32).is(1)), &[AXES, Text(".P"), Names(ATOMIC_OP, REDUCTIONS), BOUNDS, operands![D, A, WHICH]]),
     row("SULEA", Sulea, opcode(5, 0xf0, 6), &[AXES, Text(".B"), SIZE, BOUNDS, operands![pred(SULEA_PRED), D, A, WHICH]]),
     row("SUQ",   Suq,   opcode(5, 0xe4, 6), &[SURFACE_FACT, operands![D, WHICH]]),
+];
+
+const BINDLESS: Part = Flag(TEXTURE_INDIRECT, ".B");
+const HANDLE: Part = Number(HANDLE_WORD, Hex);
+const BY_HANDLE: Part = operands![D, SOURCES, HANDLE, SHAPE, MASK];
+
+/// On Kepler, one handle stands for both the texture and its sampler.
+#[rustfmt::skip]
+pub(super) const KEPLER_ROWS: &[Row] = &[
+    row("TEX",       Tex,       opcode(6, 0x80, 4), &[BINDLESS, LEVEL, AOFFI, DC, NDV, PHASE, BY_HANDLE]),
+    row("TLD",       Tld,       opcode(6, 0x90, 4), &[BINDLESS, Names(TLD_LEVEL, &[".LZ", ".LL"]), AOFFI, Flag(TLD_MULTISAMPLE, ".MS"), Flag(Field::bit(56), ".CL"), PHASE, BY_HANDLE]),
+    row("TLD4",      Tld4,      opcode(6, 0xa0, 4), &[Names(GATHER_COMPONENT, &[".R", ".G", ".B", ".A"]), BINDLESS, AOFFI, DC, NDV, PHASE, BY_HANDLE]),
+    row("TXD",       Txd,       opcode(6, 0xe0, 4), &[BINDLESS, AOFFI, PHASE, BY_HANDLE]),
+    row("TXQ",       Txq,       opcode(6, 0xc0, 4), &[BINDLESS, PHASE, operands![D, SOURCES, QUERY, HANDLE, MASK]]),
+    row("TEXDEPBAR", Texdepbar, opcode(6, 0xf0, 4), &[Hidden(CONDITION, 15), operands![Number(Field::bits(26..32), Hex)]]),
 ];

@@ -91,9 +91,10 @@ impl<'a> Bounds<'a> {
     /// How much of a constant bank the module declares.
     fn bank_size(&self, number: u8) -> u64 {
         let (kernel, module) = (self.context.kernel.info(), self.context.kernel.module().module());
-        if self.context.profile.is_fermi() && number < 2 {
-            return if number == 0 { crate::state::FERMI_PARAMS + self.context.shape.params.len() } else { 1 << 16 }
-                as u64;
+        match (self.context.profile.abi().driver_bank, number) {
+            (Some(layout), 0) => return self.context.driver_bank_bytes(layout.params),
+            (Some(_), 1) => return 1 << 16,
+            _ => {}
         }
         let bank = kernel.banks.iter().chain(&module.banks).find(|bank| bank.number == number);
         let ends = module.variables.iter().filter_map(|variable| match variable.storage {

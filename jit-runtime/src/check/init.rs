@@ -168,6 +168,11 @@ impl<'a> Init<'a> {
             }
             Op::Pure(func, operands) => taint::apply(executed, *func, *operands, earlier, out),
             Op::Ballot(vote) if of(vote).lanes != 0 => out.spoil(executed.lanes, of(vote).cause),
+            Op::Shuffle { lane, .. } if of(lane).lanes != 0 => out.spoil(of(lane).lanes, of(lane).cause),
+            Op::Shuffle { value, lane } => {
+                let source = |reader: usize| executed.word(*lane, 0).0[reader] as usize % 32;
+                out.set(executed.lanes, 1, of(value).cause, |_, reader| of(value).word(0, source(reader)));
+            }
             Op::Texture(_) => {
                 // A texture clamps its coordinates, so a bad one spoils only the result.
                 if let Some(taint) = op.operands().iter().map(of).find(|taint| taint.lanes != 0) {

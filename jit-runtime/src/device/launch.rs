@@ -9,6 +9,7 @@ use crate::run::stepper::Stepper;
 use crate::run::{self, Job, Pools, Runnable, lock};
 use crate::state::{self, Bank, Context, Setup};
 use crate::stats::Counter;
+use crate::texture::Textures;
 use crate::trace::TraceFile;
 use crate::{Error, Kernel, Launch, Result};
 use std::sync::Arc;
@@ -65,6 +66,11 @@ impl Device {
         self.totals.launches += 1;
         let mut reusable = std::mem::take(&mut self.reusable);
         let Reusable { driver_banks, pools } = &mut reusable;
+        let bindings = &self.modules[&kernel.module.0.number].bindings;
+        let textures = match self.profile.abi().bindless {
+            true => Textures::by_handle(&self.memory, bindings, &self.objects, kernel.info()),
+            false => Textures::new(&self.memory, bindings, kernel.info()),
+        };
         let context = Context::new(Setup {
             kernel,
             prepared: &runnable.prepared,
@@ -73,8 +79,8 @@ impl Device {
             options: &self.options,
             memory: &self.memory,
             heap: self.heap.as_ref(),
-            bindings: &self.modules[&kernel.module.0.number].bindings,
-            driver_banks: state::fill_driver_banks(driver_banks, kernel, &runnable.prepared, &shape),
+            driver_banks: state::fill_driver_banks(driver_banks, kernel, &runnable.prepared, &shape, &textures),
+            textures,
             grid: self.totals.launches as u32,
         });
         let job = Job::new(context, &runnable);

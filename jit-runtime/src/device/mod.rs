@@ -4,6 +4,7 @@ mod heap;
 mod launch;
 mod memory;
 mod module;
+mod object;
 mod texture;
 
 pub use memory::Allocation;
@@ -11,6 +12,7 @@ pub use memory::Allocation;
 use crate::check::Findings;
 use crate::memory::{Heap, Memory};
 use crate::stats::Tallies;
+use crate::texture::Objects;
 use crate::trace::TraceFile;
 use crate::{Error, Fault, KernelStatistics, Limit, Options, Profile, Result};
 use launch::Reusable;
@@ -31,6 +33,7 @@ pub struct Device {
     modules: BTreeMap<u64, ModuleState>,
     /// How many have been.
     loads: u64,
+    objects: Objects,
     stack_size: u32,
     heap_size: u64,
     /// Made when a kernel first needs it.
@@ -83,6 +86,7 @@ impl Device {
             options,
             modules: BTreeMap::new(),
             loads: 0,
+            objects: Objects::default(),
             stack_size: Device::DEFAULT_STACK_SIZE,
             heap_size: Device::DEFAULT_HEAP_SIZE,
             heap: None,

@@ -62,14 +62,16 @@ impl Device {
     fn admit(&self, module: &Module) -> Result<()> {
         let (card, arch) = (self.profile, module.arch);
         // Code for a later card of the same generation loads, and faults at an instruction that this card lacks.
-        if !arch.is_supported() || arch.is_fermi() != card.is_fermi() {
-            let advice = card.alternative(|other| other.runs(arch.0)).map_or("no Tesla or Fermi card", |it| it.name);
+        if arch.generation() != Some(card.generation()) {
+            let advice = card.alternative(|other| other.runs(arch.0)).map_or("no card of Warplift's", |it| it.name);
             let (name, sm) = (card.name, card.sm);
             return Err(Error::Module(format!("the {name} (sm_{sm}) can't run code for {arch}; {advice} would do")));
         }
         let high = self.options.addressing == Addressing::Unified || self.memory.extent().start >> 32 != 0;
-        if high && !(arch.is_fermi() && module.pointer_width == Some(PointerWidth::Bits64)) {
-            return Err(Error::Module("only 64-bit Fermi code can reach device addresses above 4 GiB".into()));
+        if high && !(card.abi().generic_addresses && module.pointer_width == Some(PointerWidth::Bits64)) {
+            return Err(Error::Module(
+                "only 64-bit Fermi or Kepler code can reach device addresses above 4 GiB".into(),
+            ));
         }
         Ok(())
     }

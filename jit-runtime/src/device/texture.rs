@@ -25,12 +25,7 @@ impl Device {
     pub fn bind_surface(&mut self, module: &LoadedModule, name: &str, image: Image) -> Result<()> {
         self.state_of(module)?;
         let index = module.module().find_surface(name).map_err(|error| Error::Name(error.to_string()))?;
-        self.admit_image(name, &image)?;
-        if !(image.address | image.row_pitch()).is_multiple_of(image.texel_bytes().into()) {
-            return Err(Error::Invalid(format!("can't bind `{name}`: a surface's texels must be aligned")));
-        }
-        // The init check doesn't see what kernels write to a surface.
-        self.memory.mark_written(image.address, image.bytes());
+        self.admit_surface(name, &image)?;
         let symbol = &module.module().surfaces[index];
         self.state_of(module)?.bindings.surfaces.insert(symbol.clone(), image);
         self.describe(module, symbol, &descriptor::of_surface(&image))
@@ -50,7 +45,17 @@ impl Device {
         Ok(&module.module().textures[index])
     }
 
-    fn admit_image(&self, name: &str, image: &Image) -> Result<()> {
+    pub(super) fn admit_surface(&self, name: &str, image: &Image) -> Result<()> {
+        self.admit_image(name, image)?;
+        if !(image.address | image.row_pitch()).is_multiple_of(image.texel_bytes().into()) {
+            return Err(Error::Invalid(format!("can't bind `{name}`: a surface's texels must be aligned")));
+        }
+        // The init check doesn't see what kernels write to a surface.
+        self.memory.mark_written(image.address, image.bytes());
+        Ok(())
+    }
+
+    pub(super) fn admit_image(&self, name: &str, image: &Image) -> Result<()> {
         image.validate(name)?;
         // Programs often bind plain memory with no size, which means as much as there is.
         let (address, bytes) = (image.address, if image.plain { 0 } else { image.bytes() });

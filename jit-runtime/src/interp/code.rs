@@ -65,6 +65,12 @@ pub(super) enum Step {
         out: Slot,
         from: Slot,
     },
+    /// Gives each lane the value of another, or zero if that one isn't executing.
+    Shuffle {
+        out: Slot,
+        value: Slot,
+        lane: Slot,
+    },
     /// Spreads one word over a row.
     Splat {
         out: Slot,

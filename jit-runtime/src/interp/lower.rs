@@ -160,6 +160,10 @@ impl Lowering<'_> {
                 let from = self.slot(*value);
                 self.produce(index, |out| Step::Ballot { out, from })
             }
+            Op::Shuffle { value, lane } => {
+                let (value, lane) = (self.slot(*value), self.slot(*lane));
+                self.produce(index, |out| Step::Shuffle { out, value, lane })
+            }
             Op::Load(access) => self.fixed_constant(access).unwrap_or_else(|| self.transfer(index, Action::Load, &[])),
             Op::Store(_, values) => self.transfer(index, Action::Store, values),
             Op::LoadLock(_) => self.transfer(index, Action::LoadLock, &[]),

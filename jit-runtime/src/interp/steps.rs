@@ -63,6 +63,9 @@ unsafe fn other(step: &Step, state: &mut BlockState, frame: &Frame, lanes: u32) 
             Step::Xor { out, a, b } => *frame.word(out) = *frame.word(a) ^ *frame.word(b),
             Step::BlendMask { to, from } => *frame.word(to) = *frame.word(to) & !lanes | *frame.word(from) & lanes,
             Step::Ballot { out, from } => *frame.row(out) = Row([*frame.word(from) & lanes; LANES]),
+            Step::Shuffle { out, value, lane } => {
+                *frame.row(out) = shuffle(&*frame.row(value), &*frame.row(lane), lanes)
+            }
             Step::Splat { out, from } => *frame.row(out) = Row([*frame.word(from); LANES]),
             Step::Clock { out } => read_clock(frame, out),
             Step::Fence => fence(Ordering::SeqCst),
@@ -83,6 +86,12 @@ unsafe fn read_clock(frame: &Frame, out: Slot) {
         *frame.row(out) = Row([clock as u32; LANES]);
         *frame.row(out.after(1)) = Row([(clock >> 32) as u32; LANES]);
     }
+}
+
+#[inline(never)]
+fn shuffle(values: &Row, sources: &Row, lanes: u32) -> Row {
+    let offered = blend(&Row([0; LANES]), values, lanes);
+    Row(sources.0.map(|source| offered.0[source as usize % LANES]))
 }
 
 /// # Safety

@@ -64,7 +64,7 @@ pub(super) fn explain(context: &Context, stop: Stop, blocks: &[&Block], waiting:
 /// Code finds out that its stack is full by a stray access, or by a trap of its own.
 fn stack_overflow(context: &Context, warp: &Warp, failure: &Failure) -> Option<(FaultKind, String)> {
     let (shape, pointer) = (context.shape, warp.regs[1].0[failure.lane] as i32);
-    let recurses = context.profile.is_fermi() && context.kernel.info().stack_bytes.is_none();
+    let recurses = context.profile.abi().has_stack && context.kernel.info().stack_bytes.is_none();
     let symptom = matches!(failure.kind, FaultKind::OutOfBounds | FaultKind::Trap);
     let message = format!("the thread's stack of {} bytes is full", shape.local_bytes - shape.stack_limit);
     (recurses && symptom && pointer < shape.stack_limit as i32).then_some((FaultKind::StackOverflow, message))

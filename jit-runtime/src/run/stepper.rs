@@ -295,7 +295,7 @@ impl<'a> Stepper<'a> {
 
     /// Whether a global address takes a pair of registers.
     pub fn has_wide_addresses(&self) -> bool {
-        self.context.profile.is_fermi() && self.kernel().module().pointer_bytes() == 8
+        self.context.profile.abi().generic_addresses && self.kernel().module().pointer_bytes() == 8
     }
 
     /// The text of the instruction at an address.

@@ -6,21 +6,18 @@ use super::printer::Printer;
 use crate::launch::{Shape, TESLA_PARAMS};
 use crate::memory::{Heap, LOCAL_WINDOW, Memory, SHARED_WINDOW, relation};
 use crate::module::BANK_BYTES;
-use crate::texture::{Bindings, Textures};
+use crate::texture::Textures;
 use crate::view::{View, resolve_generic};
 use crate::{FaultKind, Kernel, Options, Profile, Site};
 use ahash::AHashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
-use warplift_decoder::Generation;
 use warplift_translator::eval::Host;
 use warplift_translator::ir::{Pc, Space};
 use warplift_translator::state::Row;
 
-/// Where parameters start in Fermi's bank 0.
-pub(crate) const FERMI_PARAMS: usize = 0x20;
-/// In Fermi's bank 1: the generic address of `__constant__` variables, the size of dynamic shared memory, and the
+/// In bank 1: the generic address of `__constant__` variables, the size of dynamic shared memory, and the
 /// first stack pointer.
 const CONSTANTS: usize = 0x80;
 const DYNAMIC_SHARED: usize = 0xe4;
@@ -37,7 +34,7 @@ pub(crate) struct Setup<'a> {
     pub options: &'a Options,
     pub memory: &'a Memory,
     pub heap: Option<&'a Mutex<Heap>>,
-    pub bindings: &'a Bindings,
+    pub textures: Textures,
     /// From [`fill_driver_banks`].
     pub driver_banks: &'a [Bank],
     /// The number of the launch.
@@ -70,9 +67,10 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(setup: Setup<'a>) -> Context<'a> {
-        let Setup { kernel, prepared, shape, profile, options, memory, heap, bindings, driver_banks, grid } = setup;
+        let Setup { kernel, prepared, shape, profile, options, memory, heap, textures, driver_banks, grid } = setup;
         // Tesla doesn't check shared addresses against the block's share.
-        let shared = if profile.is_fermi() { shape.shared_bytes } else { profile.shared_memory };
+        let params_in_shared = profile.abi().driver_bank.is_none();
+        let shared = if params_in_shared { profile.shared_memory } else { shape.shared_bytes };
         let view = View {
             global: memory.extent(),
             shared: std::ptr::null_mut(),
@@ -98,11 +96,11 @@ impl<'a> Context<'a> {
             options,
             host: Host::detect(),
             memory,
-            textures: Textures::new(memory, bindings, kernel.info()),
+            textures,
             heap,
             uniforms: Vec::new(),
             view,
-            shared_prefix: if profile.is_fermi() { Vec::new() } else { tesla_prefix(shape, grid) },
+            shared_prefix: if params_in_shared { tesla_prefix(shape, grid) } else { Vec::new() },
             printer: Printer::new(options.print.clone()),
             locks: Mutex::new(AHashSet::with_hasher(ahash::RandomState::with_seeds(0, 0, 0, 0))),
             compiling: AtomicU64::new(0),
@@ -143,29 +141,45 @@ impl<'a> Context<'a> {
         Failure::new(FaultKind::OutOfBounds, lane, message)
     }
 
+    /// How much of bank 0 the driver has filled, given where the parameters start.
+    pub fn driver_bank_bytes(&self, params: u32) -> u64 {
+        let references = self.textures.reference_words(self.kernel.info());
+        let ends = references.map(|(word, contents)| 4 * (word + contents.len()));
+        ends.fold(params as usize + self.shape.params.len(), usize::max) as u64
+    }
+
     pub fn blocked_on_compilation(&self) -> Duration {
         Duration::from_nanos(self.compiling.load(Ordering::Relaxed))
     }
 }
 
-/// Fills in Fermi's banks 0 and 1 as the driver does. Tesla has none such.
+/// Fills in banks 0 and 1 as the driver does. Tesla has none such.
 pub(crate) fn fill_driver_banks<'a>(
     kept: &'a mut Option<([Bank; 2], usize)>,
     kernel: &Kernel,
     prepared: &Prepared,
     shape: &Shape,
+    textures: &Textures,
 ) -> &'a [Bank] {
-    if prepared.generation == Generation::Tesla {
-        return &[];
-    }
+    let abi = prepared.generation.abi();
+    let Some(layout) = abi.driver_bank else { return &[] };
     let (banks, written) = kept.get_or_insert_with(|| ([Bank::new(&[]), Bank::new(&[])], 0));
-    let ([x, y, z], [width, height, depth]) = (shape.block, shape.grid);
-    let header = [SHARED_WINDOW, LOCAL_WINDOW, x, y, z, width, height, depth].map(u32::to_le_bytes);
-    banks[0].0[..*written].fill(0);
-    banks[0].write(0, header.as_flattened());
-    banks[0].write(FERMI_PARAMS, &shape.params);
-    *written = FERMI_PARAMS + shape.params.len();
-    let constants = kernel.module.0.banks.iter().find(|(number, _)| *number == 2).map_or(0, |(_, address)| *address);
+    banks[0].0[..std::mem::take(written)].fill(0);
+    let mut write = |address: usize, bytes: &[u8]| {
+        banks[0].write(address, bytes);
+        *written = BANK_BYTES.min(address + bytes.len()).max(*written);
+    };
+    write(layout.shared_window as usize, &SHARED_WINDOW.to_le_bytes());
+    write(layout.local_window as usize, &LOCAL_WINDOW.to_le_bytes());
+    write(layout.block_size as usize, bytemuck::cast_slice(&shape.block));
+    write(layout.grid_size as usize, bytemuck::cast_slice(&shape.grid));
+    layout.stack_top.inspect(|&address| write(address as usize, &shape.local_bytes.to_le_bytes()));
+    write(layout.params as usize, &shape.params);
+    for (word, contents) in textures.reference_words(kernel.info()) {
+        write(4 * word, bytemuck::cast_slice(&contents));
+    }
+    let variables = kernel.module.0.banks.iter().find(|(number, _)| *number == abi.variable_bank);
+    let constants = variables.map_or(0, |(_, address)| *address);
     banks[1].write(CONSTANTS, &constants.to_le_bytes());
     banks[1].write(DYNAMIC_SHARED, &(shape.shared_bytes - kernel.info().shared_bytes).to_le_bytes());
     banks[1].write(STACK_TOP, &shape.local_bytes.to_le_bytes());

@@ -9,6 +9,6 @@ mod printer;
 
 pub(crate) use barrier::Arrival;
 pub(crate) use block::{BlockState, reset_warp};
-pub(crate) use context::{Context, FERMI_PARAMS, Setup, fill_driver_banks};
+pub(crate) use context::{Context, Setup, fill_driver_banks};
 pub(crate) use failure::{Failure, Outcome, describe_access, describe_place};
 pub(crate) use prepared::{Bank, CALL_ARGUMENTS, Prepared};

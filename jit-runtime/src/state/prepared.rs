@@ -50,7 +50,7 @@ pub(crate) struct Prepared {
 impl Prepared {
     pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Prepared {
         let (placed, info): (&Placed, _) = (&kernel.module.0, kernel.info());
-        let generation = if profile.is_fermi() { Generation::Fermi } else { Generation::Tesla };
+        let generation = profile.generation();
         let bytes = placed.link(&info.code);
         let calls: Vec<_> = info.external_calls().map(|(address, name)| (address, name.to_owned())).collect();
         let (card_sm, registers) = (profile.sm, info.registers);

@@ -17,7 +17,7 @@ pub enum InstructionKind {
     Special,
     /// Between types.
     Conversion,
-    /// Between registers, predicates and flags, and votes.
+    /// Between registers, predicates and flags, and votes and shuffles.
     Move,
     /// From any space.
     Load,
@@ -35,7 +35,7 @@ pub enum InstructionKind {
 
 use InstructionKind::*;
 
-/// The starts of both generations' mnemonics. The first that fits counts, and the rest are integer instructions.
+/// The starts of every generation's mnemonics. The first that fits counts, and the rest are integer instructions.
 #[rustfmt::skip]
 const PREFIXES: &[(InstructionKind, &[&str])] = &[
     (Conversion, &["F2F", "F2I", "I2F", "I2I"]),
@@ -43,13 +43,13 @@ const PREFIXES: &[(InstructionKind, &[&str])] = &[
     (Float, &["F"]),
     (Double, &["D"]),
     (Special, &["MUFU", "RRO", "RCP", "RSQ", "LG2", "EX2", "SIN", "COS"]),
-    (Atomic, &["ATOM", "RED", "GATOM", "GRED", "LDLK", "LDSLK", "STUL", "STSUL"]),
+    (Atomic, &["ATOM", "RED", "GATOM", "GRED", "LDLK", "LDSLK", "STUL", "STSUL", "STSCUL"]),
     (Load, &["LD", "GLD", "LLD", "G2R", "MVC"]),
     (Store, &["ST", "GST", "LST", "R2G"]),
     (Texture, &["TEX", "TLD", "TX", "SU"]),
     (Barrier, &["BAR", "MEMBAR", "CCTL"]),
-    (Move, &["MOV", "MVI", "SEL", "S2R", "A2R", "B2R", "C2R", "P2R", "R2", "VOTE", "LEPC"]),
-    (Control, &["BR", "BPT", "JM", "CAL", "JCAL", "RET", "SSY", "PBK", "PCNT", "PRET", "PLONGJMP", "LONGJMP", "CONT", "EXIT", "TRAP", "NOP"]),
+    (Move, &["MOV", "MVI", "SEL", "S2R", "A2R", "B2R", "C2R", "P2R", "R2", "VOTE", "SHFL", "LEPC"]),
+    (Control, &["BR", "BPT", "JM", "CAL", "JCAL", "RET", "SSY", "PBK", "PCNT", "PRET", "PLONGJMP", "LONGJMP", "CONT", "EXIT", "TRAP", "NOP", "SCHED"]),
 ];
 
 impl InstructionKind {

@@ -2,6 +2,7 @@
 
 mod coordinates;
 pub(crate) mod descriptor;
+mod handle;
 mod image;
 mod mipmap;
 #[cfg(target_arch = "x86_64")]
@@ -11,6 +12,7 @@ mod surface;
 mod texels;
 mod view;
 
+pub(crate) use handle::{Objects, SurfaceObject, surface_descriptor};
 pub use image::{AddressMode, Filter, Image, ReadMode, Sampler, TexelType};
 
 use crate::FaultKind;
@@ -22,6 +24,8 @@ use view::View;
 use warplift_loader::{Kernel, Slot};
 use warplift_translator::ir::{Detail, LANES, TextureKind, TextureOp, Value};
 use warplift_translator::state::Row;
+
+const BANK_WORDS: u32 = 1 << 14;
 
 type Lanes<T> = [T; LANES];
 
@@ -58,17 +62,38 @@ pub(crate) struct Bindings {
 pub(crate) struct Textures {
     textures: Vec<Option<Texture>>,
     surfaces: Vec<Option<View>>,
+    /// Whether those are indexed by handle, and not by slot.
+    bindless: bool,
 }
 
 impl Textures {
     pub fn new(memory: &Memory, bindings: &Bindings, kernel: &Kernel) -> Textures {
-        let textures = by_slot(&kernel.textures, |name| {
-            let &(image, sampler) = bindings.textures.get(name)?;
-            let levels = (0..image.levels).map(|level| View::new(image.level(level), memory)).collect::<Option<_>>()?;
-            Some(Texture::new(levels, sampler))
-        });
+        let textures = by_slot(&kernel.textures, |name| locate_texture(memory, bindings.textures.get(name)?));
         let surfaces = by_slot(&kernel.surfaces, |name| View::new(bindings.surfaces.get(name)?.level(0), memory));
-        Textures { textures, surfaces }
+        Textures { textures, surfaces, bindless: false }
+    }
+
+    /// For code that names textures and surfaces by handle.
+    pub fn by_handle(memory: &Memory, bindings: &Bindings, objects: &Objects, kernel: &Kernel) -> Textures {
+        let textures = kernel.textures.iter().map(|slot| locate_texture(memory, bindings.textures.get(&slot.name)?));
+        let surfaces =
+            kernel.surfaces.iter().map(|slot| View::new(bindings.surfaces.get(&slot.name)?.level(0), memory));
+        Textures {
+            textures: objects.textures.table(textures, |object| locate_texture(memory, object)),
+            surfaces: objects.surfaces.table(surfaces, |object| View::new(object.image.level(0), memory)),
+            bindless: true,
+        }
+    }
+
+    /// What the driver leaves in constant bank 0 for each of a kernel's references, with the word at which it starts.
+    pub fn reference_words(&self, kernel: &Kernel) -> impl Iterator<Item = (usize, Vec<u32>)> {
+        let textures = kernel.textures.iter().zip(handle::FIRST_REFERENCE..).map(|(slot, handle)| (slot, vec![handle]));
+        let surfaces = kernel.surfaces.iter().zip(handle::FIRST_REFERENCE..).map(|(slot, handle)| {
+            let view = self.surfaces.get(handle as usize).and_then(Option::as_ref);
+            (slot, surface_descriptor(handle, view.map(|view| &view.image)).to_vec())
+        });
+        let all = textures.chain(surfaces).take_while(|_| self.bindless);
+        all.filter(|(slot, _)| slot.slot < BANK_WORDS).map(|(slot, words)| (slot.slot as usize, words))
     }
 
     /// Makes an access for the lanes in `mask`. What it leaves in the other lanes of `out` means nothing.
@@ -81,9 +106,15 @@ impl Textures {
         out: &mut [Row; 4],
     ) -> Result<(), Stray> {
         let operand = |value| &row(value).0;
-        let (read, texture) = match (&op.kind, op.slot_offset, self.textures.get(usize::from(op.slot))) {
-            (TextureKind::Sample(Detail::Base), None, Some(Some(texture))) => (Read::Sample, texture),
-            (TextureKind::Fetch { level: None }, None, Some(Some(texture))) => (Read::Fetch, texture),
+        let slot = match op.slot_offset.map(operand) {
+            None => usize::from(op.slot),
+            // Nearly always, every lane has the same handle.
+            Some(handles) if self.bindless && *handles == [handles[0]; LANES] => handles[0] as usize,
+            Some(_) => return self.execute_any(op, mask, &operand, out),
+        };
+        let (read, texture) = match (&op.kind, self.textures.get(slot)) {
+            (TextureKind::Sample(Detail::Base), Some(Some(texture))) => (Read::Sample, texture),
+            (TextureKind::Fetch { level: None }, Some(Some(texture))) => (Read::Fetch, texture),
             _ => return self.execute_any(op, mask, &operand, out),
         };
         texture.read_base(read, &Place::of(op, operand), out);
@@ -147,6 +178,11 @@ impl Textures {
         }
         Ok(())
     }
+}
+
+fn locate_texture(memory: &Memory, &(image, sampler): &(Image, Sampler)) -> Option<Texture> {
+    let levels = (0..image.levels).map(|level| View::new(image.level(level), memory)).collect::<Option<_>>()?;
+    Some(Texture::new(levels, sampler))
 }
 
 /// Instructions have eight bits for a slot, so a module's higher ones can't be reached.

@@ -18,7 +18,7 @@ fn a_launch_at_each_limit_runs_and_one_past_it_does_not() {
     rig.launch(1, 512).unwrap();
     let card = refused(rig.launch(1, 513), Limit::Block, &["513×1×1", "gtx280's limit of 512×512×64", "would do"]);
     assert!(card.unwrap().threads_per_block >= 513);
-    assert!(refused(rig.launch(1, 1025), Limit::Block, &["no Tesla or Fermi card would do"]).is_none());
+    assert!(refused(rig.launch(1, 1025), Limit::Block, &["no card of Warplift's would do"]).is_none());
     refused(rig.launch(65536, 1), Limit::Grid, &["65535×65535×1"]);
     refused(rig.launch(0, 1), Limit::Grid, &["no blocks"]);
     let deep = Launch::new([1, 1, 2], [1; 3]).pointer(rig.out).pointer(rig.input);

@@ -57,7 +57,7 @@ impl<'a> Draft<'a> {
             names_label.set(true);
             Some(address)
         })?;
-        let alignment = if self.generation == Generation::Fermi { 8 } else { instruction.size() };
+        let alignment = if self.generation == Generation::Tesla { instruction.size() } else { 8 };
         if instruction.size() == alignment && !address.is_multiple_of(alignment) {
             let message = format!("this {alignment}-byte instruction would start at {address:#x}, which is misaligned");
             return mistake(line, message + ": 4-byte instructions come in pairs");
@@ -79,7 +79,7 @@ impl<'a> Draft<'a> {
 
     /// The first number that is no ordinary register: Fermi's `RZ`, or the one that Tesla's code reads as zero.
     fn register_limit(&self) -> u32 {
-        if self.generation == Generation::Fermi { 63 } else { 124 }
+        self.generation.abi().registers
     }
 
     fn registers_in(&self, line: &str) -> impl Iterator<Item = u32> {
@@ -114,7 +114,7 @@ impl<'a> Draft<'a> {
         })?;
         if let Some(name) = external.into_inner() {
             if instruction.row().mnemonic != "JCAL" {
-                return mistake(line, format!("only Fermi's JCAL can reach `{name}`"));
+                return mistake(line, format!("only JCAL can reach `{name}`"));
             }
             let (kind, target) = (RelocationKind::ImmediateLow, Target::Function(name.to_owned()));
             self.kernel.code.relocations.push(Relocation { offset: address, kind, target });

@@ -39,10 +39,10 @@ pub struct UnknownInstruction {
     pub cause: String,
 }
 
-/// Prints a Tesla or Fermi module.
+/// Prints a module.
 pub fn disassemble(module: &Module, style: ListingStyle) -> Result<Listing, Error> {
     let generation = module.arch.generation().ok_or_else(|| {
-        Error::NoImage(format!("{} is not Tesla or Fermi; NVIDIA's own cuobjdump reads newer code", module.arch))
+        Error::NoImage(format!("{} is not Tesla, Fermi or sm_30; NVIDIA's own cuobjdump reads newer code", module.arch))
     })?;
     let variables = unique(module.variables.iter().map(|variable| variable.name.as_str()));
     let mut printer = Printer { module, generation, style, variables, listing: Listing::default() };

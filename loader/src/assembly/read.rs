@@ -74,7 +74,7 @@ impl<'a> Assembler<'a> {
         };
         operands.end()?;
         Ok(Self {
-            module: Module::new(arch, arch.is_fermi().then_some(PointerWidth::Bits64)),
+            module: Module::new(arch, (!arch.is_tesla()).then_some(PointerWidth::Bits64)),
             generation,
             draft: None,
             destination: Destination::Nowhere,

@@ -14,6 +14,13 @@ const FERMI_NOP: u64 = 0x4000_0000_0000_1de4;
 /// Where each code section lies in one kernel, by the section's index.
 pub(super) type Layout = BTreeMap<usize, u32>;
 
+impl RawRelocation {
+    /// Whether it asks the driver for a texture's handle or a surface's descriptor, as Kepler's code does in bank 0.
+    pub(super) fn is_slot(&self) -> bool {
+        matches!(self.kind, 6 | 8 | 9)
+    }
+}
+
 pub(super) struct Linker<'a> {
     file: &'a File<'a>,
     /// The index in the module of each symbol that is a variable.
@@ -135,7 +142,7 @@ impl<'a> Linker<'a> {
     pub fn section(&mut self, index: usize, layout: &Layout) -> Result<Data, Error> {
         let section = &self.file.sections[index];
         let mut data = Data::from(section.bytes.to_vec());
-        for raw in &section.relocations {
+        for raw in section.relocations.iter().filter(|raw| !raw.is_slot()) {
             let symbol = &self.file.symbols[raw.symbol];
             let Some(&(_, kind)) = RELOCATIONS.iter().find(|(number, _)| *number == raw.kind) else {
                 self.unresolved

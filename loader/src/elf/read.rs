@@ -192,6 +192,17 @@ impl<'a> Reader<'a> {
         Ok(symbol)
     }
 
+    fn add_slot(&mut self, kernel: &mut Kernel, symbol: u32, slot: u32) -> Result<(), Error> {
+        let symbol = self.image_symbol(symbol, kernel)?;
+        let slot = Slot { slot, name: symbol.name.to_owned() };
+        match symbol.kind {
+            SYMBOL_TEXTURE => kernel.textures.push(slot),
+            SYMBOL_SURFACE => kernel.surfaces.push(slot),
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Fills in what the kernel's `.nv.info` section says.
     fn describe(&mut self, kernel: &mut Kernel) -> Result<(), Error> {
         let mut params = Vec::new();
@@ -208,17 +219,13 @@ impl<'a> Reader<'a> {
                     let name = self.image_symbol(symbol, kernel)?.name.to_owned();
                     kernel.descriptors.push(Descriptor { name, offset: place as u16, words });
                 }
-                (info::IMAGE_SLOT, &[symbol, slot]) => {
-                    let symbol = self.image_symbol(symbol, kernel)?;
-                    let slot = Slot { slot, name: symbol.name.to_owned() };
-                    match symbol.kind {
-                        SYMBOL_TEXTURE => kernel.textures.push(slot),
-                        SYMBOL_SURFACE => kernel.surfaces.push(slot),
-                        _ => {}
-                    }
-                }
+                (info::IMAGE_SLOT, &[symbol, slot]) => self.add_slot(kernel, symbol, slot)?,
                 _ => {}
             }
+        }
+        let driver_bank = self.by_name.get(format!(".nv.constant0.{}", kernel.name).as_str()).copied();
+        for request in driver_bank.iter().flat_map(|bank| &bank.relocations).filter(|raw| raw.is_slot()) {
+            self.add_slot(kernel, request.symbol as u32, narrow(request.offset / 4, "a texture's handle")?)?;
         }
         kernel.textures.sort_by_key(|texture| texture.slot);
         kernel.surfaces.sort_by_key(|surface| surface.slot);

@@ -26,6 +26,16 @@ pub(super) fn fuse_lock_loops(program: &mut Program) {
     }
 }
 
+/// Whether any jump leads between `first` and the lock, but for the loop's own way round.
+fn is_entered(insts: &[Inst], first: usize, lock: usize) -> bool {
+    let targets = insts.iter().filter_map(|inst| match inst.flow {
+        Flow::Branch(target) | Flow::BranchIfAll(target) | Flow::Push(_, target) | Flow::Call(target) => Some(target),
+        _ => None,
+    });
+    let mut entries = targets.map(|target| target as usize).filter(|target| (first..=lock).contains(target));
+    entries.nth(1).is_some()
+}
+
 struct LockLoop {
     lock: usize,
     unlock: usize,
@@ -37,7 +47,9 @@ struct LockLoop {
 
 impl LockLoop {
     fn at(insts: &[Inst], lock: usize) -> Option<LockLoop> {
-        (Lane::new(false).follow(insts, lock)? == lock).then_some(())?;
+        let mut loser = Lane::new(false);
+        loser.recall_predicates(insts, lock);
+        (loser.follow(insts, lock)? == lock).then_some(())?;
         let mut winner = Lane::new(true);
         let unlock = winner.follow(insts, lock)?;
         let ((taken, old), (freed, new)) = (winner.taken?, winner.freed?);
@@ -121,6 +133,25 @@ struct Lane {
 impl Lane {
     fn new(won: bool) -> Lane {
         Lane { won, b: Builder::default(), written: Vec::new(), taken: None, freed: None }
+    }
+
+    /// Notes the predicates that are set to constants just before the loop. Kepler's goes round until its store has
+    /// set one that was cleared there.
+    fn recall_predicates(&mut self, insts: &[Inst], lock: usize) {
+        let is_straight = |inst: &&Inst| matches!(inst.flow, Flow::Next | Flow::Push(..));
+        let mut seen = Vec::new();
+        for (inst, pc) in insts[..lock].iter().rev().take(REACH).take_while(is_straight).zip((0..lock).rev()) {
+            for op in &inst.ops {
+                let Op::SetPred(pred, value) = *op else { continue };
+                if let (Op::Bool(known), Guard::ALWAYS) = (&inst.ops[usize::from(value.0)], inst.guard)
+                    && !seen.contains(&pred)
+                    && !is_entered(insts, pc + 1, lock)
+                {
+                    self.written.push((pred.into(), self.b.bool(*known)));
+                }
+                seen.push(pred);
+            }
+        }
     }
 
     /// Goes on from the lock until the lane unlocks, or is back at the lock having done nothing else.

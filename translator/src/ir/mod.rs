@@ -9,12 +9,14 @@ mod display;
 mod flow;
 mod func;
 mod op;
+pub(crate) mod surface;
 mod texture;
 
 pub use builder::Builder;
 pub use flow::{Barrier, BarrierReduction, Flow, Guard, HostCall, Join, Trap};
 pub use func::{FloatMode, Func, Relation, Rounding, Sfu, Sign};
 pub use op::{Access, AtomicOp, Op, Space, Special, Type, Value, Width};
+pub use surface::SurfaceLayout;
 pub use texture::{Bounds, Detail, TextureKind, TextureOp};
 
 /// Lanes in a warp.
@@ -78,7 +80,9 @@ impl Program {
     /// The first step of the machine instruction at a byte address.
     pub fn pc_at(&self, address: u32) -> Option<Pc> {
         let pc = self.insts.partition_point(|inst| inst.address < address);
-        self.insts.get(pc).filter(|inst| inst.address == address).map(|_| pc as Pc)
+        // A scheduling word has no step, and a jump to it reaches what follows.
+        let is_there = |inst: &&Inst| inst.address == address || address.is_multiple_of(8);
+        self.insts.get(pc).filter(is_there).map(|_| pc as Pc)
     }
 
     /// Whether the instruction at `pc` burns fuel (see [`crate::state::Warp::fuel`]). Every cycle holds one that does.

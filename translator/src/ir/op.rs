@@ -163,6 +163,13 @@ pub enum Op {
     Pure(Func, [Value; 3]),
     /// A word with a bit for each executing lane in which the boolean holds.
     Ballot(Value),
+    /// A word as another lane has it, or zero if that lane isn't executing.
+    Shuffle {
+        /// What each lane offers.
+        value: Value,
+        /// The lane that each reads, below 32.
+        lane: Value,
+    },
     /// Reads memory.
     Load(Access),
     /// Writes memory, a word from each value, lowest lane first. Values past the width repeat the first.
@@ -191,6 +198,7 @@ impl Op {
             Op::Const(_) | Op::Reg(_) | Op::Special(_) | Op::BarrierTally(_) | Op::Word(..) | Op::Ballot(_) => {
                 Type::Words(1)
             }
+            Op::Shuffle { .. } => Type::Words(1),
             Op::Bool(_) | Op::Pred(_) => Type::Bool,
             Op::Clock | Op::Pack(..) => Type::Words(2),
             Op::Pure(func, _) => func.result(),
@@ -242,6 +250,7 @@ impl Op {
             Op::Clock | Op::BarrierTally(_) | Op::Fence => {}
             Op::Pack(low, high) => [low, high].into_iter().for_each(visit),
             Op::Word(value, _) | Op::Ballot(value) | Op::SetReg(_, value) | Op::SetPred(_, value) => visit(value),
+            Op::Shuffle { value, lane } => [value, lane].into_iter().for_each(visit),
             Op::Pure(_, values) => values.iter_mut().for_each(visit),
             Op::Load(access) | Op::LoadLock(access) => visit(&mut access.base),
             Op::Store(access, values) | Op::StoreUnlock(access, values) => {

@@ -42,7 +42,7 @@ pub fn lift(source: &Source) -> Program {
     steps.reject("execution left the kernel's code");
     let start = match source.generation {
         Generation::Tesla => Start::PackedIndex,
-        Generation::Fermi => Start::Zeroed,
+        Generation::Fermi | Generation::Kepler => Start::Zeroed,
     };
     let mut program = Program { insts: steps.insts, start };
     resolve_targets(&mut program);

@@ -18,8 +18,8 @@ pub fn predicate_name(generation: Generation, Pred(number): Pred) -> Option<Stri
     let flag = FLAGS[usize::from(number % 4)];
     match (generation, number) {
         (Generation::Tesla, 0..16) => Some(format!("C{}.{flag}", number / 4)),
-        (Generation::Fermi, 0..=6) => Some(format!("P{number}")),
-        (Generation::Fermi, 8..12) => Some(format!("CC.{flag}")),
+        (Generation::Fermi | Generation::Kepler, 0..=6) => Some(format!("P{number}")),
+        (Generation::Fermi | Generation::Kepler, 8..12) => Some(format!("CC.{flag}")),
         _ => None,
     }
 }

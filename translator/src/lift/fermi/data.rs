@@ -6,11 +6,11 @@ use super::operand::PT;
 use crate::ir::Func::*;
 use crate::ir::{Op, Pred, Relation, Sign, Special, Value};
 use crate::lift::Lifted;
+use warplift_decoder::Generation;
 use warplift_decoder::specs::fermi::field::*;
 
 const WINDOW_BYTES: u32 = 1 << 24;
 const SHARED_BANKS: u32 = 32;
-const WARPS_PER_MULTIPROCESSOR: u32 = 48;
 
 /// Each predicate and flag, with its bit in P2R's and R2P's word.
 fn packed_predicates() -> impl Iterator<Item = (Pred, u32)> {
@@ -102,11 +102,13 @@ impl Lifter<'_> {
 
     fn special_register(&mut self, number: u8) -> Lifted<Value> {
         use Special::*;
+        let layout = self.abi().driver_bank.ok_or("only Fermi and Kepler have special registers")?;
         Ok(match number {
             0x00 => self.special(Lane),
             0x02 => {
                 let count = self.packed(&[(Multiprocessors, 20)]);
-                self.with(Or, count, WARPS_PER_MULTIPROCESSOR << 8)
+                let warps = if self.source.generation == Generation::Fermi { 48 } else { 64 };
+                self.with(Or, count, warps << 8)
             }
             0x03 => self.packed(&[(Lane, 0), (Warp, 8), (Multiprocessor, 20)]),
             // No profiler is attached, so the performance counters never count.
@@ -122,8 +124,8 @@ impl Lifter<'_> {
             0x29..=0x2b => self.special(BlockSize(number - 0x29)),
             0x2c => self.special(Grid),
             0x2d..=0x2f => self.special(GridSize(number - 0x2d)),
-            0x30 => self.constant_word(0, 0),
-            0x34 => self.constant_word(0, 4),
+            0x30 => self.constant_word(0, layout.shared_window),
+            0x34 => self.constant_word(0, layout.local_window),
             0x31 | 0x35 => self.word(WINDOW_BYTES),
             0x32 => self.special(SharedSize),
             0x33 => self.word(SHARED_BANKS),

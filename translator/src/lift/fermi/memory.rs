@@ -4,8 +4,9 @@ use super::Lifter;
 use super::operand::RZ;
 use crate::ir::Func::*;
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Access, AtomicOp, Op, Relation, Sign, Space, Value, Width};
+use crate::ir::{Access, AtomicOp, Flow, Op, Relation, Sign, Space, Value, Width};
 use crate::lift::Lifted;
+use warplift_decoder::Generation;
 use warplift_decoder::specs::Field;
 use warplift_decoder::specs::fermi::field::*;
 
@@ -48,13 +49,26 @@ impl Lifter<'_> {
         self.write_words(self.get(DST), loaded, words);
         let won = self.part(loaded, words);
         let won = self.with(Compare(Relation::NE, Unsigned), won, 0);
-        self.write_predicate(if space == Space::Shared { LDSLK_PRED } else { LDLK_PRED }, won);
+        let outcome = match (self.source.generation, space) {
+            (Generation::Kepler, _) => SUCCESS_PRED,
+            (_, Space::Shared) => LDSLK_PRED,
+            _ => LDLK_PRED,
+        };
+        self.write_predicate(outcome, won);
         Ok(())
     }
 
     pub(super) fn unlock(&mut self, space: Space) {
         let (access, data) = (self.access(space, false), self.store_data());
         self.push(Op::StoreUnlock(access, data));
+    }
+
+    /// A card may take a lock back, and then fails the store. Here a lock lasts until it is freed.
+    pub(super) fn unlock_and_succeed(&mut self) {
+        self.unlock(Space::Shared);
+        self.step(Flow::Next);
+        let stored = self.bool(true);
+        self.write_predicate(SUCCESS_PRED, stored);
     }
 
     /// LD_LDU and LDS_LDU: a load from `space` and a generic one.

@@ -1,4 +1,4 @@
-//! What Fermi's instructions mean.
+//! What Fermi's instructions mean, and Kepler's.
 
 mod bits;
 mod compare;
@@ -10,7 +10,9 @@ mod float;
 mod integer;
 mod memory;
 mod operand;
+mod shuffle;
 mod simd;
+mod surface;
 mod texture;
 mod video;
 mod wide;
@@ -19,7 +21,7 @@ use super::{Lifted, Source, Steps};
 use crate::ir::{Builder, Flow, Guard, Join, Pred, Space};
 use float::Precision::{Double, Single};
 use warplift_decoder::specs::fermi::{Op, field};
-use warplift_decoder::specs::{Field, Opcode};
+use warplift_decoder::specs::{Abi, Field, Opcode};
 use warplift_decoder::{Instruction, parse};
 
 /// Holds a guard that takes a step to work out. P0 to P6 are predicates 0 to 6, and the flags are 8 to 11.
@@ -34,6 +36,10 @@ struct Lifter<'a> {
 }
 
 pub(super) fn lift(op: Op, instruction: &Instruction, source: &Source, steps: &mut Steps) -> Lifted {
+    if op == Op::Sched {
+        // It only times the instructions after it, and is not counted as one.
+        return Ok(());
+    }
     if op == Op::Short {
         let (op, long) = long_form(instruction).ok_or("this 32-bit form has no long equivalent")?;
         return lift(op, &long, source, steps);
@@ -104,7 +110,7 @@ impl Lifter<'_> {
             Mov => self.mov(),             Sel => self.sel(),
             P2r => self.p2r(),             R2p => self.r2p(),
             S2r => self.s2r()?,            Lepc => self.lepc(),
-            Vote => self.vote(),
+            Vote => self.vote(),           Shfl => self.shuffle(),
 
             Vadd | Vmnmx | Vabsdiff | Vset | Vshl | Vshr => self.video(op),
             Vmad => self.vmad(),
@@ -121,17 +127,23 @@ impl Lifter<'_> {
             LdsLdu => self.load_pair(Space::Shared),
             Ldc => self.ldc(),             Membar => self.membar(),
             Atom => self.atom(),           Red => self.red(),
-            Cctl => self.cctl()?,
+            Cctl => self.cctl()?,          Stscul => self.unlock_and_succeed(),
 
             Tex | Tld | Tld4 | Txd => self.texture(op)?,
             Txq => self.txq()?,            Suq => self.suq()?,
             Suld => self.suld(),           Sust => self.sust(),
             Sured => self.sured(),         Sulea => self.sulea(),
 
+            Suclamp => self.suclamp(),     Imadsp => self.imadsp(),
+            Subfm => self.subfm(),         Sueau => self.sueau(),
+            Suldga => self.suldga()?,      Sustga => self.sustga()?,
+            // Every fetch has finished by the next instruction.
+            Texdepbar => {}
+
             VselN => return Err("what VSEL selects is unknown"),
             B2r => return Err("the layout of a barrier's state is unknown"),
             Nop | Bar | Bra | Brx | Jmp | Jmx | Cal | Jcal | Ssy | Pbk | Pcnt | Pret | Plongjmp | Brk | Cont | Ret
-            | Longjmp | Exit | Bpt | Short => unreachable!("`lift` handles {op:?}"),
+            | Longjmp | Exit | Bpt | Short | Sched => unreachable!("`lift` handles {op:?}"),
         }
         Ok(())
     }
@@ -146,6 +158,10 @@ impl Lifter<'_> {
         self.set_pred(SCRATCH, holds);
         self.steps.emit(Guard::ALWAYS, Flow::Next);
         self.guard = Guard::when(SCRATCH, true);
+    }
+
+    fn abi(&self) -> &'static Abi {
+        self.source.generation.abi()
     }
 
     fn get(&self, field: Field) -> u32 {

@@ -131,15 +131,16 @@ impl Lifter<'_> {
 
     /// The driver keeps the launch's shape in bank 0. Naming it lets the compiler specialise on it.
     pub(super) fn constant_word(&mut self, bank: u8, address: u32) -> Value {
-        match (bank, address) {
-            (0, 0x8 | 0xc | 0x10) => self.special(Special::BlockSize((address as u8 - 0x8) / 4)),
-            (0, 0x14 | 0x18 | 0x1c) => self.special(Special::GridSize((address as u8 - 0x14) / 4)),
-            _ => {
-                let base = self.word(0);
-                let access = Access { space: Space::Constant(bank), base, offset: address as i32, width: Width::Word };
-                self.push(Op::Load(access))
-            }
+        let axis_from = |start: u32| [0, 1, 2].into_iter().find(|&axis| address == start + 4 * u32::from(axis));
+        let size = self.abi().driver_bank.filter(|_| bank == 0).and_then(|layout| {
+            let block = axis_from(layout.block_size).map(Special::BlockSize);
+            block.or_else(|| axis_from(layout.grid_size).map(Special::GridSize))
+        });
+        if let Some(size) = size {
+            return self.special(size);
         }
+        let base = self.word(0);
+        self.push(Op::Load(Access { space: Space::Constant(bank), base, offset: address as i32, width: Width::Word }))
     }
 
     /// A field's value, as a constant.

@@ -2,36 +2,58 @@
 //!
 //! A texture access has two runs of source registers. The first holds a word with the layer and the indirect slot,
 //! if either is used, and then the coordinates. The second holds the level and the offsets, as far as they are used.
+//! On Kepler the same words, after any handle, fill four registers of the first run and then the second.
 
 use super::Lifter;
 use crate::ir::{self, Bounds, Detail, Func, Relation, Sign, TextureKind, TextureOp, Value};
 use crate::lift::Lifted;
-use std::ops::RangeFrom;
 use warplift_decoder::specs::fermi::{Op, field::*};
 
 /// Where the indirect slot starts in the first source.
 const SLOT_POSITION: u32 = 23;
+/// The bits of a handle that number the texture. The rest number its sampler.
+const HANDLE_MASK: u32 = 0xf_ffff;
+/// The most registers in a run.
+const RUN_LENGTH: u32 = 4;
+
+#[derive(Clone, Copy)]
+enum Run {
+    First,
+    Second,
+}
+
+/// How many registers of each run have been read.
+type Taken = [u32; 2];
+
+/// What comes before the coordinates.
+struct Subject {
+    slot: u8,
+    slot_offset: Option<Value>,
+    layer: Option<Value>,
+    /// Kepler's TXD has its offsets here.
+    offsets: Option<Value>,
+}
 
 impl Lifter<'_> {
     pub(super) fn texture(&mut self, op: Op) -> Lifted {
         if matches!(op, Op::Tex | Op::Tld4) && self.has(DEPTH_COMPARE) {
             return Err("depth comparison is for graphics only");
         }
-        let (mut first, mut second) = (self.get(SRC_A).., self.get(SRC_B)..);
-        let (layer, slot_offset) = self.layer_and_slot(&mut first);
+        let taken = &mut Taken::default();
+        let Subject { slot, slot_offset, layer, offsets } = self.subject(op, taken);
         let axes = (self.get(GEOMETRY) + 1).min(3);
-        let coordinates = [0, 1, 2].map(|axis| (axis < axes).then(|| self.next(&mut first)));
+        let coordinates = [0, 1, 2].map(|axis| (axis < axes).then(|| self.next(Run::First, taken)));
         let kind = match op {
             Op::Tld if self.has(TLD_MULTISAMPLE) => return Err("multisampling is for graphics only"),
-            Op::Tld => TextureKind::Fetch { level: self.has(TLD_LEVEL).then(|| self.next(&mut second)) },
+            Op::Tld => TextureKind::Fetch { level: self.has(TLD_LEVEL).then(|| self.next(Run::Second, taken)) },
             Op::Tld4 => TextureKind::Gather { component: self.get(GATHER_COMPONENT) as u8 },
-            Op::Txd => TextureKind::Sample(self.gradients(axes, &mut second)?),
+            Op::Txd => TextureKind::Sample(self.gradients(axes, taken)?),
             // A kernel has no implicit level, so a bias counts from zero.
-            _ if self.get(LEVEL_MODE) >= 2 => TextureKind::Sample(Detail::Level(self.next(&mut second))),
+            _ if self.get(LEVEL_MODE) >= 2 => TextureKind::Sample(Detail::Level(self.next(Run::Second, taken))),
             _ => TextureKind::Sample(Detail::Base),
         };
-        let offsets = self.texel_offsets(op, &mut first, &mut second);
-        self.fetch(TextureOp { slot: self.get(TEXTURE) as u8, slot_offset, kind, coordinates, layer, offsets });
+        let offsets = offsets.or_else(|| self.texel_offsets(op, taken));
+        self.fetch(TextureOp { slot, slot_offset, kind, coordinates, layer, offsets });
         Ok(())
     }
 
@@ -39,42 +61,59 @@ impl Lifter<'_> {
         if self.has(TEXTURE_QUERY) {
             return Err("TXQ is only supported for a texture's dimensions");
         }
-        let mut sources = self.get(SRC_A)..;
-        let (_, slot_offset) = self.layer_and_slot(&mut sources);
-        let kind = TextureKind::Size { level: Some(self.next(&mut sources)) };
-        self.fetch(TextureOp { slot_offset, ..TextureOp::new(self.get(TEXTURE) as u8, kind, &[]) });
+        let taken = &mut Taken::default();
+        let Subject { slot, slot_offset, .. } = self.subject(Op::Txq, taken);
+        let kind = TextureKind::Size { level: Some(self.next(Run::First, taken)) };
+        self.fetch(TextureOp { slot_offset, ..TextureOp::new(slot, kind, &[]) });
         Ok(())
     }
 
-    fn next(&mut self, registers: &mut RangeFrom<u32>) -> Value {
-        registers.start += 1;
-        self.register(registers.start - 1)
+    fn next(&mut self, run: Run, taken: &mut Taken) -> Value {
+        let run = if self.abi().bindless { usize::from(taken[0] == RUN_LENGTH) } else { run as usize };
+        taken[run] += 1;
+        self.register(self.get([SRC_A, SRC_B][run]) + taken[run] - 1)
     }
 
-    fn layer_and_slot(&mut self, sources: &mut RangeFrom<u32>) -> (Option<Value>, Option<Value>) {
-        let (layered, indirect) = (self.has(LAYERED), self.has(TEXTURE_INDIRECT));
-        if !layered && !indirect {
-            return (None, None);
+    fn subject(&mut self, op: Op, taken: &mut Taken) -> Subject {
+        if self.abi().bindless {
+            return self.subject_by_handle(op, taken);
         }
-        let word = self.next(sources);
-        let layer = layered.then(|| self.extract(word, 0, 16, Sign::Unsigned));
-        (layer, indirect.then(|| self.with(Func::Shr(Sign::Unsigned), word, SLOT_POSITION)))
+        let (layered, indirect) = (self.has(LAYERED), self.has(TEXTURE_INDIRECT));
+        let word = (layered || indirect).then(|| self.next(Run::First, taken));
+        let layer = word.filter(|_| layered).map(|word| self.extract(word, 0, 16, Sign::Unsigned));
+        let slot_offset =
+            word.filter(|_| indirect).map(|word| self.with(Func::Shr(Sign::Unsigned), word, SLOT_POSITION));
+        Subject { slot: self.get(TEXTURE) as u8, slot_offset, layer, offsets: None }
+    }
+
+    fn subject_by_handle(&mut self, op: Op, taken: &mut Taken) -> Subject {
+        let handle = match self.has(TEXTURE_INDIRECT) {
+            true => self.next(Run::First, taken),
+            false => self.constant_word(0, 4 * self.get(HANDLE_WORD)),
+        };
+        let slot_offset = Some(self.with(Func::And, handle, HANDLE_MASK));
+        let (layered, offset) = (self.has(LAYERED), op == Op::Txd && self.has(TEXEL_OFFSETS));
+        let word = (layered || offset).then(|| self.next(Run::First, taken));
+        let layer = word.filter(|_| layered).map(|word| self.extract(word, 0, 16, Sign::Unsigned));
+        let offsets = word.filter(|_| offset).map(|word| self.extract(word, 16, 12, Sign::Unsigned));
+        Subject { slot: 0, slot_offset, layer, offsets }
     }
 
     /// The sources give both derivatives of one coordinate, then both of the next.
-    fn gradients(&mut self, axes: u32, sources: &mut RangeFrom<u32>) -> Lifted<Detail> {
-        let along_s = [(); 2].map(|()| self.next(sources));
+    fn gradients(&mut self, axes: u32, taken: &mut Taken) -> Lifted<Detail> {
+        let along_s = [(); 2].map(|()| self.next(Run::Second, taken));
         let along_t = match axes {
             1 => along_s,
-            2 => [(); 2].map(|()| self.next(sources)),
+            2 => [(); 2].map(|()| self.next(Run::Second, taken)),
             _ => return Err("TXD has at most two axes"),
         };
         Ok(Detail::Gradients([0, 1].map(|screen| [along_s[screen], along_t[screen], along_s[screen]])))
     }
 
     /// TXD has its offsets after the coordinates, and TLD4 has a byte for each axis where the others have a nibble.
-    fn texel_offsets(&mut self, op: Op, first: &mut RangeFrom<u32>, second: &mut RangeFrom<u32>) -> Option<Value> {
-        let word = self.has(TEXEL_OFFSETS).then(|| self.next(if op == Op::Txd { first } else { second }))?;
+    fn texel_offsets(&mut self, op: Op, taken: &mut Taken) -> Option<Value> {
+        let run = if op == Op::Txd { Run::First } else { Run::Second };
+        let word = self.has(TEXEL_OFFSETS).then(|| self.next(run, taken))?;
         if op != Op::Tld4 {
             return Some(word);
         }
@@ -98,12 +137,14 @@ impl Lifter<'_> {
     }
 
     pub(super) fn sust(&mut self) {
-        let (chosen, mut data) = (self.get(SURFACE_COMPONENTS), self.get(DST)..);
+        let chosen = self.get(SURFACE_COMPONENTS);
         let kind = if chosen == 0 {
             TextureKind::SurfaceStore(self.width(), self.bounds(), self.store_data())
         } else {
-            let texel =
-                [0, 1, 2, 3].map(|bit| if chosen >> bit & 1 == 1 { self.next(&mut data) } else { self.word(0) });
+            let texel = [0, 1, 2, 3].map(|bit| match chosen >> bit & 1 {
+                0 => self.word(0),
+                _ => self.register(self.get(DST) + (chosen & ((1 << bit) - 1)).count_ones()),
+            });
             TextureKind::SurfaceStoreFormatted(self.bounds(), texel)
         };
         self.surface(kind);
