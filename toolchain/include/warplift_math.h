@@ -1,135 +1,177 @@
-// Floating-point built-ins: the card's instructions, and the C library's functions.
+// CUDA's maths functions. This comes before any of the host's headers: a constexpr function of <cmath> would
+// otherwise also be a device function, which calls a C library that the card doesn't have.
 #pragma once
+#pragma clang system_header
 
-// Single instructions
+#include "warplift/math/library.h"
 
-#define __CAST(name, To, From) __BUILTIN To name(From x) { return __builtin_bit_cast(To, x); }
-__CAST(__float_as_int, int, float) __CAST(__int_as_float, float, int)
-__CAST(__float_as_uint, uint, float) __CAST(__uint_as_float, float, uint)
-__CAST(__double_as_longlong, long long, double) __CAST(__longlong_as_double, double, long long)
-__BUILTIN int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
-__BUILTIN int __double2loint(double x) { return __double_as_longlong(x); }
-__BUILTIN double __hiloint2double(int high, int low) { return __longlong_as_double(__ull(high) << 32 | uint(low)); }
+#define __M_CUDA static __inline__ __attribute__((device, always_inline, nodebug, unused))
 
-#define __ROUNDED(r, ptx)                                                                           \
-    __BUILTIN float __fadd_##r(float a, float b) { return __nvvm_add_##ptx##_f(a, b); }             \
-    __BUILTIN float __fsub_##r(float a, float b) { return __nvvm_add_##ptx##_f(a, -b); }            \
-    __BUILTIN float __fmul_##r(float a, float b) { return __nvvm_mul_##ptx##_f(a, b); }             \
-    __BUILTIN float __fdiv_##r(float a, float b) { return __nvvm_div_##ptx##_f(a, b); }             \
-    __BUILTIN float __fmaf_##r(float a, float b, float c) { return __nvvm_fma_##ptx##_f(a, b, c); } \
-    __BUILTIN float __frcp_##r(float x) { return __nvvm_rcp_##ptx##_f(x); }                         \
-    __BUILTIN float __fsqrt_##r(float x) { return __nvvm_sqrt_##ptx##_f(x); }                       \
-    __BUILTIN double __dadd_##r(double a, double b) { return __nvvm_add_##ptx##_d(a, b); }          \
-    __BUILTIN double __dmul_##r(double a, double b) { return __nvvm_mul_##ptx##_d(a, b); }          \
-    __BUILTIN double __ddiv_##r(double a, double b) { return __nvvm_div_##ptx##_d(a, b); }          \
-    __BUILTIN double __fma_##r(double a, double b, double c) { return __nvvm_fma_##ptx##_d(a, b, c); } \
-    __BUILTIN double __dsqrt_##r(double x) { return __nvvm_sqrt_##ptx##_d(x); }                     \
-    __BUILTIN int __float2int_##r(float x) { return __nvvm_f2i_##ptx(x); }                          \
-    __BUILTIN uint __float2uint_##r(float x) { return __nvvm_f2ui_##ptx(x); }                       \
-    __BUILTIN long long __float2ll_##r(float x) { return __nvvm_f2ll_##ptx(x); }                    \
-    __BUILTIN float __int2float_##r(int x) { return __nvvm_i2f_##ptx(x); }                          \
-    __BUILTIN float __uint2float_##r(uint x) { return __nvvm_ui2f_##ptx(x); }                       \
-    __BUILTIN int __double2int_##r(double x) { return __nvvm_d2i_##ptx(x); }                        \
-    __BUILTIN long long __double2ll_##r(double x) { return __nvvm_d2ll_##ptx(x); }                  \
-    __BUILTIN float __double2float_##r(double x) { return __nvvm_d2f_##ptx(x); }
-__ROUNDED(rn, rn) __ROUNDED(rz, rz) __ROUNDED(ru, rp) __ROUNDED(rd, rm)
-
-__BUILTIN float __saturatef(float x) { return __nvvm_saturate_f(x); }
-__BUILTIN float __fdividef(float a, float b) { return __nvvm_div_approx_f(a, b); }
-__BUILTIN float fdividef(float a, float b) { return a / b; }
-__BUILTIN float __sinf(float x) { return __nvvm_sin_approx_f(x); }
-__BUILTIN float __cosf(float x) { return __nvvm_cos_approx_f(x); }
-__BUILTIN float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
-__BUILTIN void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
-__BUILTIN float __log2f(float x) { return __nvvm_lg2_approx_f(x); }
-__BUILTIN float __logf(float x) { return __log2f(x) * 0.693147181f; }
-__BUILTIN float __log10f(float x) { return __log2f(x) * 0.301029996f; }
-__BUILTIN float __expf(float x) { return __nvvm_ex2_approx_f(x * 1.442695041f); }
-__BUILTIN float __exp10f(float x) { return __nvvm_ex2_approx_f(x * 3.321928095f); }
-__BUILTIN float __powf(float x, float y) { return __nvvm_ex2_approx_f(y * __log2f(x)); }
-
-// Each function has a double form, a float form that ends in f, and C++'s overloads, in which an integer is a double.
-
-#define __UNARY(name, of_double, of_float)                          \
-    __BUILTIN double name(double x) { return of_double(x); }        \
-    __BUILTIN float name##f(float x) { return of_float(x); }        \
-    __BUILTIN float name(float x) { return name##f(x); }            \
-    __BUILTIN double name(int x) { return name(double(x)); }        \
-    __BUILTIN double name(uint x) { return name(double(x)); }
-#define __BINARY(name, of_double, of_float)                                 \
-    __BUILTIN double name(double x, double y) { return of_double(x, y); }   \
-    __BUILTIN float name##f(float x, float y) { return of_float(x, y); }    \
-    __BUILTIN float name(float x, float y) { return name##f(x, y); }        \
-    __BUILTIN double name(float x, double y) { return name(double(x), y); } \
-    __BUILTIN double name(double x, float y) { return name(x, double(y)); }
-#define __EXACT(name) __UNARY(name, __builtin_##name, __builtin_##name##f)
-__EXACT(fabs) __EXACT(floor) __EXACT(ceil) __EXACT(trunc) __EXACT(rint) __EXACT(nearbyint) __EXACT(round)
-__UNARY(sqrt, __dsqrt_rn, __fsqrt_rn) __UNARY(rsqrt, 1 / __dsqrt_rn, __nvvm_rsqrt_approx_f)
-__BINARY(fmin, __builtin_fmin, __builtin_fminf) __BINARY(fmax, __builtin_fmax, __builtin_fmaxf)
-__BINARY(copysign, __builtin_copysign, __builtin_copysignf)
-__BUILTIN double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
-__BUILTIN float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-__BUILTIN float fma(float a, float b, float c) { return fmaf(a, b, c); }
-
-#define __FOR_REALS(T, suffix)                                                          \
-    __BUILTIN T abs(T x) { return fabs(x); }                                            \
-    __BUILTIN bool isnan(T x) { return __builtin_isnan(x); }                            \
-    __BUILTIN bool isinf(T x) { return __builtin_isinf(x); }                            \
-    __BUILTIN bool isfinite(T x) { return __builtin_isfinite(x); }                      \
-    __BUILTIN bool signbit(T x) { return __builtin_signbit(x); }                        \
-    __BUILTIN long lrint##suffix(T x) { return rint(x); }                               \
-    __BUILTIN long lround##suffix(T x) { return round(x); }                             \
-    __BUILTIN T modf##suffix(T x, T *whole) { return *whole = trunc(x), copysign(isinf(x) ? 0 : x - *whole, x); }
-__FOR_REALS(float, f) __FOR_REALS(double, )
-#define __MIN_MAX_REALS(Result, A, B, suffix)                                   \
-    __BUILTIN_BOTH Result min(A a, B b) { return __builtin_fmin##suffix(a, b); } \
-    __BUILTIN_BOTH Result max(A a, B b) { return __builtin_fmax##suffix(a, b); }
-__MIN_MAX_REALS(float, float, float, f) __MIN_MAX_REALS(double, double, double, )
-__MIN_MAX_REALS(double, float, double, ) __MIN_MAX_REALS(double, double, float, )
-
-// NVIDIA's libdevice has the rest. Without it, the common ones are our series, computed in double precision.
-
-#define __DEVICE_UNARY(name)                                                                    \
-    extern "C" __device__ double __nv_##name(double); extern "C" __device__ float __nv_##name##f(float); \
-    __UNARY(name, __nv_##name, __nv_##name##f)
-#define __DEVICE_BINARY(name)                                       \
-    extern "C" __device__ double __nv_##name(double, double);       \
-    extern "C" __device__ float __nv_##name##f(float, float);       \
-    __BINARY(name, __nv_##name, __nv_##name##f)
+// Each function also has the name that it has in NVIDIA's libdevice, which serves instead if the user chooses it.
 #ifdef __WARPLIFT_LIBDEVICE__
-#define __COMMON_UNARY __DEVICE_UNARY
-#define __COMMON_BINARY __DEVICE_BINARY
+#define __M_NV(Result, name, parameters, result) extern "C" __attribute__((device)) Result __nv_##name parameters;
 #else
-#include <warplift_series.h>
-#define __COMMON_UNARY(name) __UNARY(name, __series::name, __series::name)
-#define __COMMON_BINARY(name) __BINARY(name, __series::name, __series::name)
+#define __M_NV(Result, name, parameters, result) \
+    extern "C" __inline__ __attribute__((device, always_inline, nodebug)) Result __nv_##name parameters { return result; }
 #endif
-__COMMON_UNARY(exp) __COMMON_UNARY(exp2) __COMMON_UNARY(exp10) __COMMON_UNARY(expm1) __COMMON_UNARY(cbrt)
-__COMMON_UNARY(log) __COMMON_UNARY(log2) __COMMON_UNARY(log10) __COMMON_UNARY(log1p)
-__COMMON_UNARY(sin) __COMMON_UNARY(cos) __COMMON_UNARY(tan) __COMMON_UNARY(asin) __COMMON_UNARY(acos)
-__COMMON_UNARY(atan) __COMMON_UNARY(sinh) __COMMON_UNARY(cosh) __COMMON_UNARY(tanh) __COMMON_UNARY(erf)
-__COMMON_BINARY(pow) __COMMON_BINARY(atan2) __COMMON_BINARY(hypot) __COMMON_BINARY(fmod)
-__DEVICE_UNARY(erfc) __DEVICE_UNARY(erfinv) __DEVICE_UNARY(normcdf) __DEVICE_UNARY(lgamma) __DEVICE_UNARY(tgamma)
-__DEVICE_UNARY(asinh) __DEVICE_UNARY(acosh) __DEVICE_UNARY(atanh) __DEVICE_UNARY(sinpi) __DEVICE_UNARY(cospi)
-__DEVICE_BINARY(remainder) __DEVICE_BINARY(nextafter) __DEVICE_BINARY(fdim)
 
-__BUILTIN float pow(float x, int y) { return powf(x, y); }
-__BUILTIN double pow(double x, int y) { return pow(x, double(y)); }
-__BUILTIN double pow(int x, int y) { return pow(double(x), double(y)); }
-__BUILTIN void sincos(double x, double *sine, double *cosine) { *sine = sin(x), *cosine = cos(x); }
-__BUILTIN void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x), *cosine = cosf(x); }
+// The card's approximations.
 
-// In three steps, since 2^n itself may be out of range.
-__BUILTIN double ldexp(double x, int n) {
-    n = max(-2200, min(n, 2200));
-    double third = __hiloint2double((1023 + n / 3) << 20, 0);
-    return x * third * third * __hiloint2double((1023 + n - n / 3 * 2) << 20, 0);
+#define __M_FAST(Result, name, parameters, result)     \
+    __M_NV(Result, fast_##name, parameters, result)    \
+    __M_CUDA Result __##name parameters { return result; }
+__M_FAST(float, fdividef, (float x, float y), __nvvm_div_approx_f(x, y))
+__M_FAST(float, sinf, (float x), __nvvm_sin_approx_f(x))
+__M_FAST(float, cosf, (float x), __nvvm_cos_approx_f(x))
+__M_FAST(float, tanf, (float x), __fdividef(__sinf(x), __cosf(x)))
+__M_FAST(void, sincosf, (float x, float *s, float *c), (void)(*s = __sinf(x), *c = __cosf(x)))
+__M_FAST(float, log2f, (float x), __nvvm_lg2_approx_f(x))
+__M_FAST(float, logf, (float x), __log2f(x) * 0.693147181f)
+__M_FAST(float, log10f, (float x), __log2f(x) * 0.301029996f)
+__M_FAST(float, expf, (float x), __nvvm_ex2_approx_f(x * 1.442695041f))
+__M_FAST(float, exp10f, (float x), __nvvm_ex2_approx_f(x * 3.321928095f))
+__M_FAST(float, powf, (float x, float y), __nvvm_ex2_approx_f(y * __log2f(x)))
+__M_NV(float, saturatef, (float x), __nvvm_saturate_f(x))
+__M_CUDA float __saturatef(float x) { return __nvvm_saturate_f(x); }
+__M_CUDA float saturate(float x) { return __saturatef(x); }
+__M_CUDA double fdivide(double x, double y) { return x / y; }
+
+#ifdef __USE_FAST_MATH__
+#define __M_FAST_OR_EXACT(name) __##name
+__M_CUDA float fdividef(float x, float y) { return __fdividef(x, y); }
+#else
+#define __M_FAST_OR_EXACT(name) __nv_##name
+__M_CUDA float fdividef(float x, float y) { return x / y; }
+#endif
+#define __M_EXACT(name) __nv_##name
+
+// A function has a double form, a float form that ends in f, and C++'s overloads, in which an integer is a double.
+
+template <class __T> struct __m_is_number {};
+#define __M_NUMBER(T) template <> struct __m_is_number<T> { typedef double type; };
+__M_NUMBER(bool) __M_NUMBER(char) __M_NUMBER(signed char) __M_NUMBER(unsigned char) __M_NUMBER(short)
+__M_NUMBER(unsigned short) __M_NUMBER(int) __M_NUMBER(unsigned) __M_NUMBER(long) __M_NUMBER(unsigned long)
+__M_NUMBER(long long) __M_NUMBER(unsigned long long) __M_NUMBER(float) __M_NUMBER(double)
+template <class __A, class __B> struct __m_first { typedef __A type; };
+#define __M_IF_NUMBER(Result, T) typename __m_first<Result, typename __m_is_number<T>::type>::type
+
+// `parameters` and `Result` are macros of the real type.
+#define __M_FORMS(Result, name, parameters, arguments, result, choose)                  \
+    __M_NV(Result(double), name, parameters(double), result)                            \
+    __M_NV(Result(float), name##f, parameters(float), result)                           \
+    __M_CUDA Result(double) name parameters(double) { return __nv_##name arguments; }   \
+    __M_CUDA Result(float) name##f parameters(float) { return choose(name##f) arguments; } \
+    __M_CUDA Result(float) name parameters(float) { return name##f arguments; }
+#define __M_SAME(T) T
+#define __M_VOID(T) void
+#define __M_INT(T) int
+#define __M_LONG(T) long
+#define __M_LONG_LONG(T) long long
+#define __M_X(T) (T x)
+#define __M_X_Y(T) (T x, T y)
+#define __M_X_Y_Z(T) (T x, T y, T z)
+#define __M_X_Y_Z_W(T) (T x, T y, T z, T w)
+#define __M_X_N(T) (T x, int n)
+#define __M_N_X(T) (int n, T x)
+#define __M_X_OUT(T) (T x, T *out)
+#define __M_X_OUT_OUT(T) (T x, T *s, T *c)
+#define __M_X_INT_OUT(T) (T x, int *out)
+#define __M_X_Y_INT_OUT(T) (T x, T y, int *out)
+#define __M_N_ARRAY(T) (int n, const T *p)
+
+#define __M_UNARY_AS(Result, name, result, choose)     \
+    __M_FORMS(Result, name, __M_X, (x), result, choose) \
+    template <class __T> __M_CUDA __M_IF_NUMBER(Result(double), __T) name(__T x) { return name((double)x); }
+#define __M_BINARY_AS(name, choose)                                                             \
+    __M_FORMS(__M_SAME, name, __M_X_Y, (x, y), __m_##name(x, y), choose)                        \
+    template <class __A, class __B> __M_CUDA __M_IF_NUMBER(__M_IF_NUMBER(double, __A), __B) name(__A x, __B y) { \
+        return name((double)x, (double)y);                                                      \
+    }
+// What standard C++ has is also in std.
+#define __M_STD(name) namespace std { using ::name; using ::name##f; }
+#define __M_UNARY(name) __M_UNARY_AS(__M_SAME, name, __m_##name(x), __M_EXACT) __M_STD(name)
+#define __M_UNARY_OR_FAST(name) __M_UNARY_AS(__M_SAME, name, __m_##name(x), __M_FAST_OR_EXACT)
+#define __M_BINARY(name) __M_BINARY_AS(name, __M_EXACT) __M_STD(name)
+// The rest have no template, as in CUDA, so that they don't hide a program's own functions of those names.
+#define __M_OTHER(name, parameters, arguments) __M_FORMS(__M_SAME, name, parameters, arguments, __m_##name arguments, __M_EXACT)
+#define __M_EXTRA(name) __M_OTHER(name, __M_X, (x))
+
+__M_UNARY(fabs) __M_UNARY(floor) __M_UNARY(ceil) __M_UNARY(trunc) __M_UNARY(round) __M_UNARY(rint) __M_UNARY(nearbyint)
+__M_UNARY(sqrt) __M_UNARY(cbrt) __M_UNARY(exp2) __M_UNARY(expm1) __M_UNARY(log1p) __M_UNARY(logb)
+__M_UNARY(asin) __M_UNARY(acos) __M_UNARY(atan) __M_UNARY(sinh) __M_UNARY(cosh) __M_UNARY(tanh)
+__M_UNARY(asinh) __M_UNARY(acosh) __M_UNARY(atanh) __M_UNARY(erf) __M_UNARY(erfc) __M_UNARY(lgamma) __M_UNARY(tgamma)
+__M_UNARY_OR_FAST(sin) __M_UNARY_OR_FAST(cos) __M_UNARY_OR_FAST(tan) __M_UNARY_OR_FAST(exp) __M_UNARY_OR_FAST(exp10)
+__M_UNARY_OR_FAST(log) __M_UNARY_OR_FAST(log2) __M_UNARY_OR_FAST(log10)
+__M_STD(sin) __M_STD(cos) __M_STD(tan) __M_STD(exp) __M_STD(log) __M_STD(log2) __M_STD(log10)
+__M_BINARY(fmin) __M_BINARY(fmax) __M_BINARY(fdim) __M_BINARY(copysign) __M_BINARY(nextafter) __M_BINARY(fmod)
+__M_BINARY(remainder) __M_BINARY(atan2) __M_BINARY(hypot) __M_BINARY_AS(pow, __M_FAST_OR_EXACT)
+__M_EXTRA(rsqrt) __M_EXTRA(rcbrt) __M_EXTRA(sinpi) __M_EXTRA(cospi) __M_EXTRA(erfinv) __M_EXTRA(erfcinv) __M_EXTRA(erfcx)
+__M_EXTRA(normcdf) __M_EXTRA(normcdfinv) __M_EXTRA(j0) __M_EXTRA(j1) __M_EXTRA(y0) __M_EXTRA(y1)
+__M_EXTRA(cyl_bessel_i0) __M_EXTRA(cyl_bessel_i1)
+__M_OTHER(jn, __M_N_X, (n, x)) __M_OTHER(yn, __M_N_X, (n, x)) __M_OTHER(rhypot, __M_X_Y, (x, y))
+__M_OTHER(norm3d, __M_X_Y_Z, (x, y, z)) __M_OTHER(rnorm3d, __M_X_Y_Z, (x, y, z))
+__M_OTHER(norm4d, __M_X_Y_Z_W, (x, y, z, w)) __M_OTHER(rnorm4d, __M_X_Y_Z_W, (x, y, z, w))
+__M_OTHER(norm, __M_N_ARRAY, (n, p)) __M_OTHER(rnorm, __M_N_ARRAY, (n, p))
+__M_OTHER(ldexp, __M_X_N, (x, n)) __M_OTHER(remquo, __M_X_Y_INT_OUT, (x, y, out))
+__M_FORMS(__M_VOID, sincos, __M_X_OUT_OUT, (x, s, c), __m_sincos(x, s, c), __M_FAST_OR_EXACT)
+__M_FORMS(__M_VOID, sincospi, __M_X_OUT_OUT, (x, s, c), __m_sincospi(x, s, c), __M_EXACT)
+__M_FORMS(__M_SAME, scalbn, __M_X_N, (x, n), __m_ldexp(x, n), __M_EXACT)
+__M_FORMS(__M_SAME, powi, __M_X_N, (x, n), __m_pown(x, n), __M_EXACT)
+__M_FORMS(__M_SAME, frexp, __M_X_INT_OUT, (x, out), (*out = __m_exponent(x), __m_significand(x)), __M_EXACT)
+__M_FORMS(__M_SAME, modf, __M_X_OUT, (x, out), (*out = __m_trunc(x), __m_fraction(x)), __M_EXACT)
+__M_FORMS(__M_SAME, fma, __M_X_Y_Z, (x, y, z), sizeof x == 4 ? __builtin_fmaf(x, y, z) : __builtin_fma(x, y, z), __M_EXACT)
+__M_UNARY_AS(__M_INT, ilogb, __m_ilogb(x), __M_EXACT)
+__M_UNARY_AS(__M_LONG_LONG, llrint, __nvvm_d2ll_rn(x), __M_EXACT)
+__M_UNARY_AS(__M_LONG_LONG, llround, __nvvm_d2ll_rn(__m_round(x)), __M_EXACT)
+
+// These need no form in libdevice.
+#define __M_PLAIN(Result, name, parameters, result)             \
+    __M_CUDA Result(double) name parameters(double) { return result; } \
+    __M_CUDA Result(float) name parameters(float) { return result; }   \
+    __M_CUDA Result(float) name##f parameters(float) { return result; }
+#define __M_X_LONG(T) (T x, long n)
+__M_PLAIN(__M_LONG, lrint, __M_X, sizeof(long) == 8 ? (long)llrint(x) : __nvvm_d2i_rn(x))
+__M_PLAIN(__M_LONG, lround, __M_X, lrint(round(x)))
+__M_PLAIN(__M_SAME, scalbln, __M_X_LONG, ldexp(x, (int)(n < -4096 ? -4096 : n > 4096 ? 4096 : n)))
+__M_CUDA double nan(const char *) { return __builtin_nan(""); }
+__M_CUDA float nanf(const char *) { return __builtin_nanf(""); }
+__M_CUDA float pow(float x, int n) { return powif(x, n); }
+__M_CUDA double pow(double x, int n) { return powi(x, n); }
+template <class __T> __M_CUDA __M_IF_NUMBER(double, __T) ldexp(__T x, int n) { return ldexp((double)x, n); }
+template <class __T> __M_CUDA __M_IF_NUMBER(double, __T) frexp(__T x, int *n) { return frexp((double)x, n); }
+template <class __A, class __B, class __C>
+__M_CUDA __M_IF_NUMBER(__M_IF_NUMBER(__M_IF_NUMBER(double, __A), __B), __C) fma(__A x, __B y, __C z) {
+    return fma((double)x, (double)y, (double)z);
 }
-__BUILTIN float ldexpf(float x, int n) { return ldexp(double(x), n); }
+__M_STD(pow) __M_STD(ldexp) __M_STD(remquo) __M_STD(scalbn) __M_STD(scalbln) __M_STD(frexp) __M_STD(modf) __M_STD(fma)
+__M_STD(ilogb) __M_STD(llrint) __M_STD(llround) __M_STD(lrint) __M_STD(lround) __M_STD(nan)
 
-#ifndef M_PI
-#define M_PI 3.14159265358979323846
-#define M_E 2.7182818284590452354
-#define INFINITY (__builtin_inff())
-#define NAN (__builtin_nanf(""))
+#define __M_TEST(name, of_double, of_float)                                  \
+    __M_NV(int, of_double, (double x), __builtin_##name(x) != 0)             \
+    __M_NV(int, of_float, (float x), __builtin_##name(x) != 0)               \
+    __M_CUDA bool name(double x) { return __builtin_##name(x); }             \
+    __M_CUDA bool name(float x) { return __builtin_##name(x); }              \
+    __M_CUDA int __##name##f(float x) { return __builtin_##name(x); }        \
+    namespace std { using ::name; }
+__M_TEST(isnan, isnand, isnanf) __M_TEST(isinf, isinfd, isinff) __M_TEST(isfinite, isfinited, finitef)
+__M_TEST(signbit, signbitd, signbitf)
+__M_CUDA double abs(double x) { return __builtin_fabs(x); }
+__M_CUDA float abs(float x) { return __builtin_fabsf(x); }
+namespace std { using ::abs; }
+
+// CUDA gives host code the functions that the C library lacks. The GNU one gained three in 2.41 and 2.42.
+#if __has_include(<features.h>) && __has_include(<bits/wordsize.h>)
+#include <features.h>
+#endif
+#define __M_HOST_FORMS(Result, name, parameters, arguments)                         \
+    static __inline__ Result(double) name parameters(double) { return __m_##name arguments; } \
+    static __inline__ Result(float) name##f parameters(float) { return __m_##name arguments; }
+#define __M_HOST(name) __M_HOST_FORMS(__M_SAME, name, __M_X, (x))
+__M_HOST(rcbrt) __M_HOST(erfinv) __M_HOST(erfcinv) __M_HOST(erfcx) __M_HOST(normcdf) __M_HOST(normcdfinv)
+__M_HOST_FORMS(__M_VOID, sincospi, __M_X_OUT_OUT, (x, s, c))
+#if __GLIBC_MINOR__ < 41
+__M_HOST(sinpi) __M_HOST(cospi)
+#endif
+#if __GLIBC_MINOR__ < 42
+__M_HOST(rsqrt)
 #endif
