@@ -137,8 +137,8 @@ fn a_compile_error_is_quoted() {
     let scratch = Scratch::new();
     write_store(&scratch, "store.cu", "");
     scratch.case("test", STORE).is(2, &["store.cu:3:12: error", "VALUE"]);
-    write_store(&scratch, "store.cu", "#define VALUE __shfl_down(1, 1)");
-    scratch.case("test", STORE).is(2, &["shuffles need Kepler"]);
+    write_store(&scratch, "store.cu", "#define VALUE __dp4a(1, 1, 1)");
+    scratch.case("test", STORE).is(2, &["it needs sm_61"]);
 }
 
 fn reports_name_the_source_line() {

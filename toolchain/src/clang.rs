@@ -1,7 +1,7 @@
 //! CUDA C++ and OpenCL C to PTX.
 
 use crate::cache::Key;
-use crate::headers::{EMPTY_HEADERS, HEADERS};
+use crate::headers::{self, HEADERS};
 use crate::{CompileOptions, find, process};
 use std::ffi::OsString;
 use std::fs;
@@ -56,9 +56,7 @@ impl Job {
         options: &CompileOptions,
     ) -> Result<Self, Error> {
         let scratch = tempfile::tempdir()?;
-        for (name, contents) in HEADERS.into_iter().chain(EMPTY_HEADERS.map(|name| (name, ""))) {
-            fs::write(scratch.path().join(name), contents)?;
-        }
+        headers::write(scratch.path())?;
         let mut words: Vec<OsString> =
             language_words(kind, library.is_some(), options).into_iter().map(Into::into).collect();
         words.extend(options.defines.iter().map(|define| format!("-D{define}").into()));
