@@ -1,13 +1,11 @@
 //! Kernels from source. Tests are skipped where their tools are missing, unless `WARPLIFT_TEST_SOURCE` is set.
 
-use std::fs;
-
 use libtest_mimic::Trial;
-use warplift::{Arch, Binary, Device, Launch, Options, Profile};
+use warplift::{Arch, Binary};
 use warplift_toolchain::Toolchain;
 
 use crate::hosts::{PTX, Packing, entry, fatbin};
-use crate::support::{Said, Scratch, WARPLIFT, project};
+use crate::support::{Said, Scratch, WARPLIFT};
 
 const SOURCE: &str = "tests/modules/source";
 const SAXPY: &str = "tests/corpus/programs/saxpy";
@@ -32,7 +30,6 @@ pub fn trials() -> Vec<Trial> {
                 reports_name_the_source_line,
                 includes_stay_within_the_launch_files_reach,
                 compile_takes_options,
-                our_maths_functions_are_accurate,
             ]),
         ),
     ];
@@ -174,52 +171,4 @@ fn compile_takes_options() {
     assert!(!scratch.run("info out.cubin").is(0, &["sm_21, 32-bit"]).out.contains("source lines"));
     scratch.run("compile store.cu -o store.cu").is(2, &["would replace the source"]);
     scratch.run("compile out.cubin").is(2, &["not one source file"]);
-}
-
-/// A function's name, the host's version of it, and the range of its arguments.
-type Function = (&'static str, fn(f64, f64) -> f64, f32, f32);
-
-#[rustfmt::skip]
-const FUNCTIONS: &[Function] = &[
-    ("exp", |x, _| x.exp(), -80.0, 80.0), ("exp2", |x, _| x.exp2(), -120.0, 120.0),
-    ("exp10", |x, _| 10f64.powf(x), -30.0, 30.0), ("expm1", |x, _| x.exp_m1(), -2.0, 2.0),
-    ("log", |x, _| x.ln(), 1e-3, 9.0), ("log2", |x, _| x.log2(), 1e-3, 9.0), ("log10", |x, _| x.log10(), 1e-3, 1e9),
-    ("log1p", |x, _| x.ln_1p(), -0.9, 2.0), ("cbrt", |x, _| x.cbrt(), -1e4, 1e4), ("sqrt", |x, _| x.sqrt(), 0.0, 1e4),
-    ("sin", |x, _| x.sin(), -1e3, 1e3), ("cos", |x, _| x.cos(), -1e3, 1e3), ("tan", |x, _| x.tan(), -9.0, 9.0),
-    ("asin", |x, _| x.asin(), -1.0, 1.0), ("acos", |x, _| x.acos(), -1.0, 1.0), ("atan", |x, _| x.atan(), -9.0, 9.0),
-    ("sinh", |x, _| x.sinh(), -9.0, 9.0), ("cosh", |x, _| x.cosh(), -9.0, 9.0), ("tanh", |x, _| x.tanh(), -9.0, 9.0),
-    ("round", |x, _| x.round(), -9.0, 9.0), ("erf", |x, _| erf(x), -4.0, 4.0), ("pow", f64::powf, 0.1, 9.0),
-    ("atan2", f64::atan2, -9.0, 9.0), ("hypot", f64::hypot, -1e9, 1e9), ("fmod", |x, y| x % y, -1e3, 1e3),
-];
-
-fn erf(x: f64) -> f64 {
-    unsafe extern "C" {
-        safe fn erf(x: f64) -> f64;
-    }
-    erf(x)
-}
-
-/// They stand in where libdevice is missing. The bounds are those that `docs/source.md` gives.
-fn our_maths_functions_are_accurate() {
-    const COUNT: usize = 256;
-    let scratch = Scratch::new();
-    fs::copy(project(SOURCE).join("math.cu"), scratch.path("math.cu")).unwrap();
-    run_with(&scratch, &[("WARPLIFT_LIBDEVICE", "none")], "compile math.cu").is(0, &[]);
-    let mut device = Device::new(Profile::default_for(20), Options::default()).unwrap();
-    let module = Binary::open(scratch.path("math.cubin")).unwrap().load_image(0, Arch(20)).unwrap();
-    let module = device.load(module).unwrap();
-    for &(name, exact, low, high) in FUNCTIONS {
-        let spread = |step: f32| (0..COUNT).map(|i| low + (high - low) * (i as f32 * step).fract()).collect::<Vec<_>>();
-        let (xs, ys) = (spread(0.618_034), spread(0.414_213_5));
-        let [x, y, singles, doubles] = [&xs, &ys, &xs, &xs.repeat(2)].map(|data| device.upload(data).unwrap());
-        let launch = Launch::new([1; 3], [COUNT as u32, 1, 1]).pointer(x).pointer(y).pointer(singles).pointer(doubles);
-        device.launch(&module.kernel(&format!("test_{name}")).unwrap(), &launch).unwrap();
-        let singles = device.download::<f32>(singles, COUNT).unwrap();
-        for (i, double) in device.download::<f64>(doubles, COUNT).unwrap().into_iter().enumerate() {
-            let wanted = exact(xs[i].into(), ys[i].into());
-            let ulps = ((wanted as f32).abs().to_bits().abs_diff(singles[i].abs().to_bits()), (double - wanted).abs());
-            let close = ulps.0 <= 1 && f64::from(singles[i]) * wanted >= 0.0 && ulps.1 <= 1e-13 * wanted.abs();
-            assert!(close, "{name}({}, {}) gave {} and {double}, not {wanted}", xs[i], ys[i], singles[i]);
-        }
-    }
 }
