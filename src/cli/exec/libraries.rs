@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::inspect::MISSING_LIBRARIES;
 use crate::cli::outcome::Failure;
 
-static LIBRARY: &[u8] = warplift_cuda_embed::library!();
+static LIBRARY: &[u8] = warplift_embed::library!();
 
 /// The library, which a build that hides the compiler's command line from `library!` would lack.
 fn library() -> io::Result<&'static [u8]> {

@@ -1,4 +1,4 @@
-//! Embeds the CUDA library in a crate that depends on it.
+//! Embeds the shared library in a crate that depends on it.
 //!
 //! `cargo install` delivers only executables, so `warplift` must carry the library. Artifact dependencies need nightly,
 //! and a nested build would compile Cranelift twice. But Cargo builds an ordinary dependency's `cdylib` beside its
@@ -20,7 +20,7 @@ pub fn library(_: TokenStream) -> TokenStream {
     code.parse().expect("both forms are expressions")
 }
 
-/// The path in `--extern warplift_cuda_api=PATH`.
+/// The path in `--extern warplift_library=PATH`.
 fn dependency() -> Option<PathBuf> {
     let words = std::env::args_os().filter_map(|word| word.into_string().ok());
     // Cargo moves a command line that is too long into a file, one argument a line.
@@ -28,5 +28,5 @@ fn dependency() -> Option<PathBuf> {
         Some(Ok(lines)) => lines.lines().map(str::to_owned).collect(),
         _ => vec![word],
     });
-    words.find_map(|word| std::path::absolute(word.strip_prefix("warplift_cuda_api=")?).ok())
+    words.find_map(|word| std::path::absolute(word.strip_prefix("warplift_library=")?).ok())
 }
