@@ -26,7 +26,7 @@ pub enum ImageKind {
     Ptx,
     /// CUDA C++, which needs clang.
     Cuda,
-    /// OpenCL C, which needs clang and libclc.
+    /// OpenCL C, which needs clang.
     OpenCl,
 }
 

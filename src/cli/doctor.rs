@@ -29,12 +29,12 @@ pub(super) fn run(args: Args) -> Outcome {
         return Ok(Status::Success);
     }
     outln!("Cubins, assembly and programs with Tesla or Fermi code need nothing else. Source needs these tools:\n")?;
-    let path = |found: Result<PathBuf, String>| found.map(|path| path.display().to_string());
+    let shown = |file: PathBuf| file.display().to_string();
+    let library = |file: Option<PathBuf>| file.map_or_else(|| "Warplift's own".to_owned(), shown);
     tool("assembler", "all source", tools.assembler)?;
-    tool("clang", ".cu and .cl", path(tools.clang))?;
-    tool("libclc", ".cl", path(tools.libclc))?;
-    let maths = tools.libdevice.map(|file| file.map_or("Warplift's own".to_owned(), |file| file.display().to_string()));
-    tool("maths", ".cu", maths)?;
+    tool("clang", ".cu and .cl", tools.clang.map(shown))?;
+    tool("libdevice", "the maths functions of .cu", tools.libdevice.map(library))?;
+    tool("libclc", "the maths functions of .cl", tools.libclc.map(library))?;
     outln!()?;
     let folder = tempfile::tempdir()?;
     for (name, source) in PROBES {
@@ -56,17 +56,14 @@ pub(super) fn run(args: Args) -> Outcome {
 }
 
 /// Installs what is missing. It fetches nothing of NVIDIA's, whose licences don't allow that on a machine with no card.
-fn script(tools: &Toolchain) -> String {
-    let wanted = [("clang", &tools.clang), ("libclc-dev", &tools.libclc)];
-    let missing: Vec<&str> = wanted.iter().filter(|(_, found)| found.is_err()).map(|&(package, _)| package).collect();
-    if missing.is_empty() {
-        return "#!/bin/sh\necho 'Warplift has all the tools that it needs.'\n".into();
+fn script(tools: &Toolchain) -> &'static str {
+    match tools.clang {
+        Ok(_) => "#!/bin/sh\necho 'Warplift has all the tools that it needs.'\n",
+        Err(_) => {
+            "#!/bin/sh\n# For Debian and its derivatives.\nset -eu\n[ \"$(id -u)\" = 0 ] && root= || root=sudo\n\
+             $root apt-get update\n$root apt-get install -y clang\n"
+        }
     }
-    format!(
-        "#!/bin/sh\n# For Debian and its derivatives.\nset -eu\n[ \"$(id -u)\" = 0 ] && root= || root=sudo\n\
-         $root apt-get update\n$root apt-get install -y {}\n",
-        missing.join(" ")
-    )
 }
 
 fn tool(name: &str, purpose: &str, found: Result<impl Display, String>) -> std::io::Result<()> {

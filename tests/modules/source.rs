@@ -15,7 +15,7 @@ pub fn trials() -> Vec<Trial> {
     let ptx = required
         || Binary::from_bytes(b".version 2.0\n.target sm_20\n.entry k { exit; }").unwrap().load(Arch(20)).is_ok();
     let cuda = required || ptx && tools.clang.is_ok();
-    let opencl = required || cuda && tools.libclc.is_ok();
+    let opencl = cuda;
     let groups = [
         (true, trials![a_wrong_assembler_is_named, the_script_installs_only_what_is_missing].into()),
         (ptx, trials![ptx_runs_bare_or_from_a_fatbin, wrong_ptx_is_quoted, a_missing_clang_says_how_to_get_it].into()),

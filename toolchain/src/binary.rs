@@ -1,6 +1,6 @@
 //! A file of GPU code, whose source is compiled as it is loaded.
 
-use crate::{Assembler, CompileOptions, clang};
+use crate::{Assembler, CompileOptions, clang, opencl};
 use std::path::Path;
 use warplift_loader::{self as loader, Arch, Error, Image, ImageKind, Module, text};
 
@@ -88,9 +88,8 @@ impl Binary {
         let image = self.image(index)?;
         let ptx = image.contents().and_then(|contents| match (image.kind, self.file.path()) {
             (ImageKind::Ptx, _) => Ok(text::decode(&contents).into_owned()),
-            (ImageKind::Cuda | ImageKind::OpenCl, Some(path)) => {
-                clang::compile(image.kind, path, &contents, &self.options)
-            }
+            (ImageKind::Cuda, Some(path)) => clang::compile(path, &contents, &self.options),
+            (ImageKind::OpenCl, Some(path)) => opencl::build_file(path, &contents, &self.options),
             (kind, _) => Err(Error::NoImage(format!("this is {kind}, which is already machine code"))),
         });
         ptx.map_err(|error| self.file.named(error))

@@ -72,7 +72,16 @@ pub(crate) fn clang_prefix(clang: &Path) -> Option<PathBuf> {
     Some(clang.canonicalize().ok()?.parent()?.parent()?.to_owned())
 }
 
-pub(crate) fn libclc(clang: Option<&Path>, width: PointerWidth) -> Result<PathBuf, String> {
+/// libclc, if the user names it or has chosen NVIDIA's assembler. Results that were stored with those two then hold.
+pub(crate) fn libclc(clang: Option<&Path>, width: PointerWidth) -> Result<Option<PathBuf>, String> {
+    match variable("WARPLIFT_LIBCLC") {
+        Some(named) if named != Path::new("none") => libclc_file(clang, width).map(Some),
+        None if matches!(nvidia_assembler(), Ok(Some(_))) => Ok(libclc_file(clang, width).ok()),
+        _ => Ok(None),
+    }
+}
+
+fn libclc_file(clang: Option<&Path>, width: PointerWidth) -> Result<PathBuf, String> {
     let name = if width == PointerWidth::Bits64 { "nvptx64--nvidiacl.bc" } else { "nvptx--nvidiacl.bc" };
     let prefix = clang.and_then(clang_prefix);
     let system = ["/usr/lib/clc", "/usr/share/clc", "/usr/lib64/clc", "/usr/local/share/clc"].map(PathBuf::from);

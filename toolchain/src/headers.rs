@@ -1,7 +1,9 @@
 //! The headers that source is compiled with.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::{fs, io};
 
 /// The name and the text of each file under `include/`.
@@ -50,6 +52,13 @@ pub(crate) fn all() -> impl Iterator<Item = (&'static str, Cow<'static, str>)> {
     let aliases = ALIASES.into_iter().flat_map(move |(ours, names)| each(names, format!("#include <{ours}>\n")));
     let refused = REFUSED.into_iter().flat_map(move |(why, names)| each(names, format!("#error \"{why}\"\n")));
     HEADERS.iter().map(|&(name, text)| (name, text.into())).chain(aliases).chain(refused)
+}
+
+/// What stands for all the headers in a cache's key.
+pub(crate) fn digest() -> [u8; 8] {
+    static DIGEST: LazyLock<u64> =
+        LazyLock::new(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(all().collect::<Vec<_>>()));
+    DIGEST.to_le_bytes()
 }
 
 /// Writes every header under a new, private folder.

@@ -8,6 +8,8 @@ mod cache;
 mod clang;
 mod find;
 mod headers;
+mod job;
+pub mod opencl;
 mod options;
 mod process;
 mod tools;

@@ -12,6 +12,11 @@ const MAX_MESSAGE_BYTES: u64 = 16 << 10;
 
 /// Gives all that the program printed, which is an [`Error::Compile`] if it failed.
 pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
+    run_keeping(command, MAX_MESSAGE_BYTES)
+}
+
+/// As [`run`], with another limit on what is kept of its printing.
+pub(crate) fn run_keeping(command: &mut Command, bytes: u64) -> Result<String, Error> {
     let program = Path::new(command.get_program()).display().to_string();
     let mut log = tempfile::tempfile()?;
     // Under `exec`, our CUDA libraries are preloaded into the user's program, not into its compilers.
@@ -31,7 +36,7 @@ pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
     };
     let mut printed = Vec::new();
     log.rewind()?;
-    log.take(MAX_MESSAGE_BYTES).read_to_end(&mut printed)?;
+    log.take(bytes).read_to_end(&mut printed)?;
     let printed = String::from_utf8_lossy(&printed).trim_end().to_owned();
     match (status.success(), printed.is_empty()) {
         (true, _) => Ok(printed),

@@ -12,8 +12,8 @@ pub struct Toolchain {
     pub assembler: Result<Assembler, String>,
     /// Needed for CUDA and OpenCL source.
     pub clang: Result<PathBuf, String>,
-    /// OpenCL's built-in functions.
-    pub libclc: Result<PathBuf, String>,
+    /// LLVM's maths functions for OpenCL source, if the user has chosen them over ours.
+    pub libclc: Result<Option<PathBuf>, String>,
     /// NVIDIA's maths functions for CUDA source, if the user has chosen them over ours.
     pub libdevice: Result<Option<PathBuf>, String>,
 }

@@ -1,6 +1,7 @@
 //! The functions that the driver gives to kernels.
 
 mod format;
+mod opencl_format;
 
 use crate::FaultKind;
 use crate::lanes::each_lane;
@@ -49,7 +50,13 @@ impl Caller<'_, '_> {
         let (format, next) = (self.pointer(), self.pointer());
         let count = match format {
             0 => u32::MAX,
-            _ => format::write(text, &self.string(format, STRING_LIMIT)?, &mut List { caller: self, next })?,
+            _ => {
+                let (format, mut list) = (self.string(format, STRING_LIMIT)?, List { caller: self, next });
+                match &format[..] {
+                    opencl_format::MARK => opencl_format::write(text, &mut list).map(|()| 0)?,
+                    format => format::write(text, format, &mut list)?,
+                }
+            }
         };
         self.give(count.into(), 4);
         Ok(())

@@ -3,7 +3,7 @@
 mod builtin;
 mod nvidia;
 
-use crate::{CompileOptions, find};
+use crate::{CompileOptions, clang, find};
 use std::fmt;
 use warplift_loader::{Arch, Error, PointerWidth};
 
@@ -41,6 +41,8 @@ impl Assembler {
         width: PointerWidth,
         options: &CompileOptions,
     ) -> Result<Vec<u8>, Error> {
+        let maths = clang::libdevice_for(units, width, options.cache)?;
+        let units = &[units, maths.as_deref().as_slice()].concat()[..];
         match (&self.0, units) {
             (Some(nvidia), [ptx]) => nvidia.assemble(ptx, arch, width, options),
             // NVIDIA's links nothing.

@@ -42,6 +42,6 @@ __M_LARGE __m_real __m_expm1(__m_real x) {
     __m_real high = __m_fma(n, -__M_LN2, x), low = __m_times(n, -__M_LN2_LOW), r = high + low;
     __m_real grown = high + __m_fma(r * r, __m_expm1_fit(r), low);
     // Halved, since 2^n may overflow where the result doesn't.
-    __m_real half = __m_power_of_two(__m_rounded(sum) - 1), result = n == 0 ? grown : 2 * __m_fma(grown, half, half - 0.5f);
+    __m_real scale = __m_power_of_two(__m_rounded(sum) - 1), result = n == 0 ? grown : 2 * __m_fma(grown, scale, scale - 0.5f);
     return x == 0 ? x : x < -40 ? -1 : x > __M_PICK(89, 710) ? __M_INFINITY : result;
 }
