@@ -1,15 +1,6 @@
 // The benchmarks as one would write them for a single core with AVX2: no blocks, barriers or shared memory.
 // Each takes its kernel's arguments and then the number of threads, and rounds as the kernel does.
-#include <immintrin.h>
-#include <stdint.h>
-
-#define FMA __builtin_fmaf
-#define ALL _mm256_set1_ps
-// Independent vectors in flight, to cover the latency of a multiply-add.
-#define CHAINS 4
-#define EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); i++)
-
-typedef uint32_t Words __attribute__((vector_size(32)));
+#include "vectors.h"
 
 void native_saxpy(int n, float a, const float *restrict x, float *restrict y, int threads) {
     for (int i = 0; i < n; i++) y[i] = FMA(a, x[i], y[i]);

@@ -1,4 +1,4 @@
-"""Print the seconds that a benchmark takes as native.c has it, or `null` if it isn't there.
+"""Print the seconds that a benchmark takes as the C beside this has it, or `null` if it isn't there.
 
 native.py case.toml RUNS
 """
@@ -24,9 +24,9 @@ CACHE_LINE = 64
 
 def build() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
-        library, source = f"{folder}/native.so", str(Path(__file__).with_name("native.c"))
+        library, sources = f"{folder}/native.so", Path(__file__).parent.glob("*.c")
         flags = ["-O3", "-mavx2", "-mfma", "-ffp-contract=off", "-shared", "-fPIC"]
-        subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-o", library], check=True)
+        subprocess.run([os.environ.get("CC", "cc"), *flags, *sources, "-o", library], check=True)
         return ctypes.CDLL(library)
 
 
