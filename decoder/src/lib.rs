@@ -3,6 +3,8 @@
 //! The text is that of NVIDIA's cuobjdump 4. It hides some bits, so [`Instruction::note`] gives those in braces,
 //! and [`parse`] reads both back to the same word.
 
+#![forbid(unsafe_code)]
+
 mod instruction;
 mod note;
 mod number;

@@ -20,9 +20,7 @@ impl Staged {
     pub fn new(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<Self> {
         // Replace what a link leads to, and keep the link.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        // Made as any new file is, where tempfile's own way would keep it from other users.
-        let file =
-            tempfile::Builder::new().prefix(".warplift-").make_in(folder_of(&target), |p| File::create_new(p))?;
+        let file = warplift_storage::draft_in(folder_of(&target))?;
         if let Ok(old) = fs::metadata(&target) {
             if old.permissions().readonly() {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));

@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex};
 
-use warplift_jit_runtime::{Device, Kernel, Launch, Result, Totals};
+use warplift_jit_runtime::{Device, Kernel, Launch, Reason, Result, Totals};
 
 use crate::debug::Debugger;
 use crate::process::{count, session};
@@ -26,6 +26,10 @@ pub fn run(device: &mut Device, request: &Request, counted: &mut Totals) -> Resu
     count(Counter::Launches, now.launches - before.launches);
     count(Counter::KernelNanoseconds, (now.kernel_time - before.kernel_time).as_nanos() as u64);
     count(Counter::CompileNanoseconds, (now.compile_time - before.compile_time).as_nanos() as u64);
+    count(Counter::Traced, now.traced - before.traced);
+    for (index, reason) in Reason::ALL.into_iter().enumerate() {
+        count(Counter::Interpreted(reason), now.reasons[index] - before.reasons[index]);
+    }
     outcome
 }
 

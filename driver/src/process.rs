@@ -44,7 +44,7 @@ impl Process {
     fn add(&self, counter: Counter, amount: u64) -> u64 {
         let Some(map) = self.counters.as_ref().filter(|map| map.len() >= Counter::BYTES) else { return 0 };
         // SAFETY: the mapping is aligned, holds every counter, is never unmapped, and is only used atomically.
-        let counter = unsafe { AtomicU64::from_ptr(map.as_mut_ptr().cast::<u64>().add(counter as usize)) };
+        let counter = unsafe { AtomicU64::from_ptr(map.as_mut_ptr().cast::<u64>().add(counter.index())) };
         counter.fetch_add(amount, Ordering::Relaxed)
     }
 }

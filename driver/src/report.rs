@@ -1,13 +1,34 @@
 //! What `--summary`, `--stats` and `--profile` print.
 
-use warplift_jit_runtime::{Counts, Device, InstructionStatistics, KernelStatistics, Occupancy, Totals, Traffic};
+use warplift_jit_runtime::{
+    Counts, Device, InstructionStatistics, KernelStatistics, Occupancy, Reason, Totals, Traffic,
+};
 
 use crate::settings::Settings;
 
 /// The lines of `--summary`.
 pub fn summary(totals: Totals) -> String {
     let (kernel, compile) = (totals.kernel_time.as_secs_f64(), totals.compile_time.as_secs_f64());
-    format!("launches: {}\nkernel seconds: {kernel:.6}\ncompile seconds: {compile:.6}\n", totals.launches)
+    let Totals { launches, interpreted, reasons, .. } = totals;
+    let mut text = format!("launches: {launches}\nkernel seconds: {kernel:.6}\ncompile seconds: {compile:.6}\n");
+    text += &format!("interpreted warp instructions: {interpreted}\n");
+    for (reason, count) in Reason::ALL.into_iter().zip(reasons).filter(|(_, count)| *count > 0) {
+        text += &format!("  {count} {}\n", reason.describe());
+    }
+    text
+}
+
+/// A command's last lines: any warning about its trace, and the summary if that was asked for.
+pub fn closing(settings: &Settings, totals: Totals) -> String {
+    let warning = settings.trace.as_ref().filter(|_| totals.traced == 0).and_then(|trace| {
+        let kernel = trace.kernel.as_ref().map(|name| format!("kernel `{name}`"));
+        let block = trace.block.map(|[x, y, z]| format!("block ({x},{y},{z})"));
+        let filters: Vec<_> =
+            kernel.into_iter().chain(block).chain(trace.warp.map(|it| format!("warp {it}"))).collect();
+        (!filters.is_empty())
+            .then(|| format!("warning: the trace is empty, since nothing ran in {}\n", filters.join(", ")))
+    });
+    warning.into_iter().chain(settings.summary.then(|| summary(totals))).collect()
 }
 
 /// The lines of `--stats` and `--profile` for all that a device has run, or nothing if neither was asked for.

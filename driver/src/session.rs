@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use warplift_jit_runtime::Totals;
+use warplift_jit_runtime::{Reason, Totals};
 
 use crate::settings::Settings;
 
@@ -50,17 +50,37 @@ pub enum Counter {
     KernelNanoseconds,
     /// Time spent compiling.
     CompileNanoseconds,
+    /// Lines of the trace.
+    Traced,
     /// Bugs that checks found.
     Findings,
     /// Launches that were chosen for capture.
     Chosen,
     /// Those of them that were saved.
     Captured,
+    /// Warp instructions that were interpreted for this reason.
+    Interpreted(Reason),
 }
 
 impl Counter {
     /// The size of the file of counters, which holds a native `u64` for each.
-    pub const BYTES: usize = (Counter::Captured as usize + 1) * size_of::<u64>();
+    pub const BYTES: usize = (Counter::PLAIN + Reason::ALL.len()) * size_of::<u64>();
+    const PLAIN: usize = 8;
+
+    /// Its place in that file.
+    pub fn index(self) -> usize {
+        match self {
+            Counter::Processes => 0,
+            Counter::Launches => 1,
+            Counter::KernelNanoseconds => 2,
+            Counter::CompileNanoseconds => 3,
+            Counter::Traced => 4,
+            Counter::Findings => 5,
+            Counter::Chosen => 6,
+            Counter::Captured => 7,
+            Counter::Interpreted(reason) => Counter::PLAIN + reason as usize,
+        }
+    }
 }
 
 /// The file of counters, which each process maps and adds to.
@@ -93,7 +113,7 @@ impl Counts {
 
     /// One of them.
     pub fn get(&self, counter: Counter) -> u64 {
-        self.0.as_chunks().0.get(counter as usize).copied().map_or(0, u64::from_ne_bytes)
+        self.0.as_chunks().0.get(counter.index()).copied().map_or(0, u64::from_ne_bytes)
     }
 
     /// The launches and their times.
@@ -102,6 +122,9 @@ impl Counts {
         totals.launches = self.get(Counter::Launches);
         totals.kernel_time = Duration::from_nanos(self.get(Counter::KernelNanoseconds));
         totals.compile_time = Duration::from_nanos(self.get(Counter::CompileNanoseconds));
+        totals.traced = self.get(Counter::Traced);
+        totals.reasons = Reason::ALL.map(|reason| self.get(Counter::Interpreted(reason)));
+        totals.interpreted = totals.reasons.iter().sum();
         totals
     }
 }

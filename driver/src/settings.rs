@@ -11,6 +11,14 @@ use crate::error::{Error, unknown};
 /// The engines, by name.
 pub const ENGINES: &[(&str, Engine)] = &[("auto", Engine::Auto), ("jit", Engine::Jit), ("interp", Engine::Interp)];
 
+/// What stands in an engine's place to ask for [`Settings::compare_engines`].
+pub const BOTH_ENGINES: &str = "both";
+
+/// Every name that [`Settings::choose_engine`] takes.
+pub fn engine_names() -> impl Iterator<Item = &'static str> {
+    ENGINES.iter().map(|engine| engine.0).chain([BOTH_ENGINES])
+}
+
 /// The ways to compute special functions, by name.
 pub const SFU_MODES: &[(&str, SfuMode)] = &[("fast", SfuMode::Fast), ("exact", SfuMode::Exact)];
 
@@ -31,6 +39,9 @@ pub struct Settings {
     /// What executes kernels.
     #[serde(with = "engine")]
     pub engine: Option<Engine>,
+    /// Whether each launch runs on both engines, which are compared.
+    #[serde(default)]
+    pub compare_engines: bool,
     /// Host threads.
     pub threads: Option<usize>,
     /// The card's name.
@@ -78,6 +89,16 @@ impl Settings {
         }
     }
 
+    /// Takes an engine's name, or `both`.
+    #[doc(hidden)]
+    pub fn choose_engine(&mut self, name: &str) -> Result<(), Error> {
+        self.compare_engines = name == BOTH_ENGINES;
+        let named = ENGINES.iter().find(|engine| engine.0 == name).map(|engine| engine.1);
+        self.engine = named.or(self.compare_engines.then_some(Engine::Jit));
+        let names = || engine_names().collect::<Vec<_>>().join(", ");
+        self.engine.map(drop).ok_or_else(|| Error::new(format!("engine must be one of {}, not `{name}`", names())))
+    }
+
     /// The card that was asked for, if any.
     pub fn card(&self) -> Result<Option<&'static Profile>, Error> {
         self.device.as_deref().map(device_named).transpose()
@@ -87,6 +108,7 @@ impl Settings {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.engine = self.engine.unwrap_or_default();
+        options.compare_engines = self.compare_engines;
         options.threads = self.threads.unwrap_or(0);
         options.checks = self.checks.unwrap_or_default();
         options.sfu = self.sfu.unwrap_or_default();

@@ -15,6 +15,7 @@ pub fn bench(case: &Case, build: &Build, settings: &Settings, hooks: &Hooks, eng
     let checks = Some(settings.checks.unwrap_or(Checks::NONE));
     let mut settings = settings.clone();
     (settings.engine, settings.checks, settings.no_cache) = (Some(engine), checks, true);
+    settings.compare_engines = false;
     let mut best = judge(case, build, &settings, hooks);
     for _ in 1..runs {
         if best.status != Status::Pass {

@@ -11,6 +11,8 @@
 //! # Ok::<(), warplift_harness::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod array;
 mod bench;
 mod bless;

@@ -5,6 +5,8 @@
 //! lifter reads the same fields by name. A bit that is set, and that neither the row's pattern nor its syntax
 //! accounts for, makes a word undecodable.
 
+#![forbid(unsafe_code)]
+
 pub mod fermi;
 mod field;
 mod generation;

@@ -32,6 +32,8 @@ pub enum FaultKind {
     Leak,
     /// [`crate::Options::interrupt`] was set.
     Interrupted,
+    /// Under [`crate::Options::compare_engines`], generated code and the interpreter disagree.
+    EnginesDiffer,
 }
 
 impl FaultKind {
@@ -52,6 +54,7 @@ impl FaultKind {
             DivergentBarrier,
             Leak,
             Interrupted,
+            EnginesDiffer,
         ]
     };
 
@@ -71,6 +74,7 @@ impl FaultKind {
             FaultKind::DivergentBarrier => "divergent-barrier",
             FaultKind::Leak => "leak",
             FaultKind::Interrupted => "interrupted",
+            FaultKind::EnginesDiffer => "engines-differ",
         }
     }
 }

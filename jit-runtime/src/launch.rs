@@ -125,6 +125,26 @@ impl Shape {
         self.grid.iter().copied().map(u64::from).product()
     }
 
+    /// A card sets aside local memory for all of its resident threads, out of its own memory.
+    pub fn check_local_memory(&self, card: &Profile) -> Result<()> {
+        let (threads, each) = (self.blocks().min(self.resident) * u64::from(self.threads()), self.local_bytes);
+        let (total, name, memory) = (threads * u64::from(each), card.name, card.memory);
+        if total <= memory {
+            return Ok(());
+        }
+        let message = format!(
+            "the launch needs {total} bytes of local memory, {each} for each of {threads} resident threads, past the \
+             {name}'s memory of {memory} bytes"
+        );
+        Err(Error::limit(Limit::Memory, message, card.alternative(|other| self.holds_local_memory(other))))
+    }
+
+    fn holds_local_memory(&self, card: &Profile) -> bool {
+        let most = u64::from(card.threads_per_multiprocessor * card.multiprocessors);
+        let threads = most.min(self.blocks().saturating_mul(self.threads().into()));
+        self.local_bytes <= card.local_memory && threads * u64::from(self.local_bytes) <= card.memory
+    }
+
     fn check_kernel(&self, kernel: &Kernel) -> Result<()> {
         let (info, threads) = (kernel.info(), self.threads());
         let refuse = |limit, message| Err(Error::limit(limit, message, None));

@@ -36,19 +36,21 @@ mod run;
 mod state;
 mod stats;
 mod texture;
+mod totals;
 mod trace;
 mod view;
 
-pub use device::{Allocation, Device, Totals};
+pub use device::{Allocation, Device};
 pub use error::{Error, Exceeded, Limit, Result};
 pub use fault::{Fault, FaultKind, Site, WarpGroup};
-pub use jit::{CacheUsage, CodeCache};
 pub use launch::{Arg, Launch};
-pub use memory::Peer;
+pub use memory::{HostBuffer, Peer, is_device_address};
 pub use module::{Kernel, LoadedModule, Symbol};
 pub use options::{Addressing, Checks, Engine, Options, PrintFn, Progress, ProgressFn, SfuMode, Trace};
+pub use platform::with_stack;
 pub use profile::Profile;
 #[doc(hidden)]
 pub use run::stepper;
 pub use stats::{Counts, InstructionKind, InstructionStatistics, KernelStatistics, MemoryAccess, Occupancy, Traffic};
 pub use texture::{AddressMode, Filter, Image, ReadMode, Sampler, TexelType};
+pub use totals::{Reason, Totals};

@@ -95,9 +95,15 @@ impl Executed<'_> {
     /// Where a lane's access went. A generic address becomes a global, shared or local one.
     #[inline]
     pub fn address(&self, access: &Access, lane: usize) -> (Space, u64) {
+        resolve_generic(access.space, self.asked_address(access, lane) & self.view.address_mask(access.width))
+    }
+
+    /// The address that a lane gave, with any low bits that the card drops.
+    #[inline]
+    pub fn asked_address(&self, access: &Access, lane: usize) -> u64 {
         let wide = self.inst.ops[usize::from(access.base.0)].result() == Type::Words(2);
         let word = |word| self.word(access.base, word).0[lane];
-        resolve_generic(access.space, effective_address(word(0), wide.then(|| word(1)), access.offset))
+        effective_address(word(0), wide.then(|| word(1)), access.offset)
     }
 
     /// Each space that an access went to, with the lanes that went there and every lane's address.

@@ -58,7 +58,7 @@ pub enum Addressing {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trace {
-    /// Lines are added to the end of this file.
+    /// Lines are added to the end of this file. `-` is standard output.
     pub path: PathBuf,
     /// Only kernels with this symbol or demangled name.
     pub kernel: Option<String>,
@@ -72,6 +72,11 @@ impl Trace {
     /// A trace of everything.
     pub fn new(path: impl Into<PathBuf>) -> Trace {
         Trace { path: path.into(), kernel: None, block: None, warp: None }
+    }
+
+    /// Whether its path is `-`.
+    pub fn is_to_standard_output(&self) -> bool {
+        self.path.as_os_str() == "-"
     }
 }
 
@@ -103,13 +108,16 @@ pub type PrintFn = Arc<dyn Fn(&[u8]) + Send + Sync>;
 pub struct Options {
     /// What executes kernels.
     pub engine: Engine,
+    /// Whether each launch runs on both engines from the same state, on one thread, whatever `engine` says.
+    /// The interpreter's results are kept, and any difference goes to [`crate::Device::take_findings`].
+    pub compare_engines: bool,
     /// Host threads, or 0 for one on every core.
     pub threads: usize,
     /// Which bugs to look for.
     pub checks: Checks,
     /// How special functions are computed.
     pub sfu: SfuMode,
-    /// The longest that a launch may run, less time spent compiling.
+    /// The longest that a launch may run, less up to half a second of waiting for the compiler.
     pub timeout: Option<Duration>,
     /// The folder of the disk cache for compiled code, or `None` for no such cache.
     pub cache: Option<PathBuf>,

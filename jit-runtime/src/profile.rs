@@ -220,7 +220,10 @@ impl Profile {
         match self.sm {
             ..12 => (warps.next_multiple_of(2) * per_warp).next_multiple_of(256),
             12..20 => (warps.next_multiple_of(2) * per_warp).next_multiple_of(512),
-            20..30 => warps * per_warp.next_multiple_of(64),
+            20..30 if matches!(registers_per_thread, 21 | 22 | 29 | 30 | 37 | 38 | 45 | 46) => {
+                warps.next_multiple_of(2) * per_warp.next_multiple_of(128)
+            }
+            20..30 => warps.next_multiple_of(2) * per_warp.next_multiple_of(64),
             30.. => warps.next_multiple_of(4) * per_warp.next_multiple_of(256),
         }
     }
@@ -236,7 +239,7 @@ impl Profile {
             Generation::Tesla => (fitting(self.registers, self.block_registers(threads, registers_per_thread)), 512),
             // Each of the two schedulers has half of the register file.
             Generation::Fermi => {
-                ((fitting(self.registers, self.block_registers(32, registers_per_thread)) & !1) / warps, 128)
+                (fitting(self.registers, self.block_registers(64, registers_per_thread)).saturating_mul(2) / warps, 128)
             }
             // Each of four has a quarter.
             Generation::Kepler => {
@@ -258,6 +261,17 @@ impl Profile {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The figures are those of NVIDIA's occupancy calculator.
+    #[test]
+    fn fermi_sets_registers_aside_for_pairs_of_warps() {
+        for (registers, most) in [(40, 768), (44, 704), (48, 640), (52, 576), (58, 512), (37, 768), (45, 640)] {
+            let fits = |threads| GF100.block_registers(threads, registers) <= GF100.registers.into();
+            assert!(fits(most) && !fits(most + 1), "{registers}");
+        }
+        assert_eq!([20, 21, 22].map(|registers| GF100.resident_blocks(256, registers, 0)), [6, 5, 5]);
+        assert_eq!([28, 29].map(|registers| GF100.resident_blocks(544, registers, 0)), [2, 1]);
+    }
 
     #[test]
     fn registers_and_shared_memory_limit_occupancy() {

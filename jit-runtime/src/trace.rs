@@ -33,7 +33,9 @@ pub(crate) struct TraceFile {
 
 /// Only whole lines are written, so that devices and processes can share a file.
 struct Output {
-    file: File,
+    file: Box<dyn Write + Send>,
+    /// How many lines have been added since the last launch ended.
+    count: u64,
     lines: Vec<u8>,
     error: Option<io::Error>,
 }
@@ -41,7 +43,7 @@ struct Output {
 impl Output {
     fn flush(&mut self) {
         if self.error.is_none() {
-            self.error = self.file.write_all(&self.lines).err();
+            self.error = self.file.write_all(&self.lines).and_then(|()| self.file.flush()).err();
         }
         self.lines.clear();
     }
@@ -49,9 +51,17 @@ impl Output {
 
 impl TraceFile {
     pub fn open(trace: &Trace) -> Result<TraceFile> {
-        let file =
-            File::options().append(true).create(true).open(&trace.path).map_err(|error| trace.failure(&error))?;
-        Ok(TraceFile { trace: trace.clone(), output: Mutex::new(Output { file, lines: Vec::new(), error: None }) })
+        let file: Box<dyn Write + Send> = if trace.is_to_standard_output() {
+            Box::new(io::stdout())
+        } else {
+            Box::new(
+                File::options().append(true).create(true).open(&trace.path).map_err(|error| trace.failure(&error))?,
+            )
+        };
+        Ok(TraceFile {
+            trace: trace.clone(),
+            output: Mutex::new(Output { file, count: 0, lines: Vec::new(), error: None }),
+        })
     }
 
     /// `None` if the launch's kernel isn't wanted.
@@ -59,10 +69,11 @@ impl TraceFile {
         self.trace.wants(context.kernel).then_some(Tracer { file: self, context, block: [0; 3] })
     }
 
-    pub fn finish_launch(&self) -> Result<()> {
+    /// Writes what is left, and gives the number of the launch's lines.
+    pub fn finish_launch(&self) -> Result<u64> {
         let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
         output.flush();
-        output.error.take().map_or(Ok(()), |error| Err(self.trace.failure(&error)))
+        output.error.take().map_or(Ok(std::mem::take(&mut output.count)), |error| Err(self.trace.failure(&error)))
     }
 }
 
@@ -96,6 +107,7 @@ impl Observer for Tracer<'_> {
         }
         serde_json::to_writer(&mut output.lines, &line).expect("a line is plain data, and goes to memory");
         output.lines.push(b'\n');
+        output.count += 1;
         if output.lines.len() >= BUFFER_BYTES {
             output.flush();
         }

@@ -1,7 +1,7 @@
 //! Memory as a block sees it, and the check of an address against that.
 
 use crate::memory::{Extent, LOCAL_WINDOW, Memory, SHARED_WINDOW, WINDOW};
-use warplift_translator::ir::{LANES, Space, Special};
+use warplift_translator::ir::{LANES, Space, Special, Width};
 use warplift_translator::state::Row;
 
 /// A block's memory and position, laid out for generated code to read.
@@ -30,6 +30,8 @@ pub(crate) struct View {
     pub stack_limit: u32,
     /// The block's number in the grid, x fastest.
     pub block_number: u64,
+    /// Whether a misaligned access goes to the aligned address below, as on Tesla, and doesn't fault.
+    pub drops_low_bits: bool,
 }
 
 // SAFETY: a view is only a description; the memory behind it is reached through raw pointers.
@@ -42,6 +44,12 @@ impl View {
     #[inline]
     pub fn local_of(&self, warp: u32) -> *mut u8 {
         self.local.wrapping_add(warp as usize * self.local_length as usize * LANES)
+    }
+
+    /// The bits of an address that count.
+    #[inline(always)]
+    pub fn address_mask(&self, width: Width) -> u64 {
+        if self.drops_low_bits { !u64::from(width.bytes() - 1) } else { u64::MAX }
     }
 
     /// The memory that `address` would be in. Global addresses get the device's own, wherever they are.
@@ -67,7 +75,7 @@ impl View {
                 inside?;
                 (region.host.wrapping_add(interleaved(address as u32, thread.lane)), size_of::<Row>())
             }
-            Space::Global => (inside.or_else(|| memory.locate(address, bytes.into()))?, 4),
+            Space::Global => (inside.or_else(|| memory.locate_outside(address, bytes.into()))?, 4),
             _ => (inside?, 4),
         };
         Some(Spot { host, stride, space: real_space, address })

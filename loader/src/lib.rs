@@ -2,6 +2,8 @@
 //!
 //! A [`Binary`] is any file that holds GPU code. It has [`Image`]s, each of which loads as a [`Module`].
 
+#![forbid(unsafe_code)]
+
 mod arch;
 mod assembly;
 mod binary;

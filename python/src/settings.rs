@@ -4,7 +4,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use warplift_harness::Settings;
-use warplift_harness::settings::{self, CHECKS, ENGINES, SFU_MODES};
+use warplift_harness::settings::{self, CHECKS, SFU_MODES};
 
 /// `None` as a value means the default.
 pub(crate) fn parse(options: &Bound<'_, PyDict>) -> PyResult<Settings> {
@@ -21,7 +21,7 @@ pub(crate) fn parse(options: &Bound<'_, PyDict>) -> PyResult<Settings> {
 fn set(settings: &mut Settings, key: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
     match key {
         "device" => settings.device = Some(settings::device_named(value.extract()?).map_err(invalid)?.name.into()),
-        "engine" => settings.engine = Some(choice("engine", value.extract()?, ENGINES)?),
+        "engine" => settings.choose_engine(value.extract()?).map_err(invalid)?,
         "threads" => settings.threads = Some(value.extract::<std::num::NonZeroUsize>()?.get()),
         "sfu" => settings.sfu = Some(choice("sfu", value.extract()?, SFU_MODES)?),
         "timeout" => settings.timeout = Some(settings::duration(value.extract()?).map_err(invalid)?),

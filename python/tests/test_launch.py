@@ -12,7 +12,7 @@ def ramp(count=1000):
     return np.arange(count, dtype=np.float32)
 
 
-@pytest.mark.parametrize("engine", ["auto", "jit", "interp"])
+@pytest.mark.parametrize("engine", ["auto", "jit", "interp", "both"])
 @pytest.mark.parametrize("cubin", ["sm_20.cubin", "sm_21-m32.cubin"])
 def test_arrays_are_updated_in_place(corpus, cubin, engine):
     module = warplift.load(str(corpus / "programs/saxpy" / cubin), engine=engine)

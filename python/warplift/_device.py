@@ -20,7 +20,7 @@ Source = str | os.PathLike[str] | bytes
 class Options(TypedDict, total=False):
     """How a device runs kernels. Each is as the command line's option of that name, and None is its default."""
 
-    engine: Literal["auto", "jit", "interp"] | None
+    engine: Literal["auto", "jit", "interp", "both"] | None
     threads: int | None
     check: str | Sequence[str] | None
     sfu: Literal["fast", "exact"] | None

@@ -12,7 +12,7 @@ from ._errors import LoadError
 
 # Each is passed on as the command line's option of that name.
 _OPTIONS = {
-    "engine": (str, "auto, jit or interp"),
+    "engine": (str, "auto, jit, interp or both"),
     "threads": (int, "host threads (default: every core, shared among pytest-xdist's workers)"),
     "device": (str, "the card to emulate"),
     "check": (str, "bugs to look for, separated by commas: memory, race, init, sync or all"),

@@ -138,11 +138,9 @@ impl Bench<'_> {
             let mean = self.timings.iter().map(|timing| timing.speedup().ln()).sum::<f64>() / self.timings.len() as f64;
             outln!("geometric mean of the speed-ups: {:.2}x", mean.exp())?;
         }
-        if self.settings.summary {
-            let mut totals = Totals::default();
-            self.timings.iter().flat_map(|timing| [timing.interp, timing.other]).for_each(|each| totals += each);
-            say_lines!(report::summary(totals));
-        }
+        let mut totals = Totals::default();
+        self.timings.iter().flat_map(|timing| [timing.interp, timing.other]).for_each(|each| totals += each);
+        say_lines!(report::closing(&self.settings, totals));
         Ok(())
     }
 }

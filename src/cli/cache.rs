@@ -1,7 +1,7 @@
 //! `warplift cache`: shows or clears the disk cache.
 
 use serde_json::json;
-use warplift_jit_runtime::CodeCache;
+use warplift_toolchain::Cache;
 
 use super::outcome::{Failure, InFile};
 use super::{Outcome, Status};
@@ -30,11 +30,11 @@ enum Action {
 pub(super) fn run(args: Args) -> Outcome {
     let folder = warplift_toolchain::cache_dir()
         .ok_or_else(|| Failure::new("there is no cache folder; set WARPLIFT_CACHE_DIR"))?;
-    let cache = CodeCache::new(&folder);
+    let cache = Cache::new(&folder);
     if args.clear || args.action == Action::Clear {
-        cache.clear().and_then(|()| warplift_toolchain::clear_compiled_source(&folder)).in_file(&folder)?;
+        cache.clear().in_file(&folder)?;
     }
-    let (usage, limit) = (cache.usage().in_file(&folder)?, CodeCache::LIMIT);
+    let (usage, limit) = (cache.usage().in_file(&folder)?, Cache::LIMIT);
     if args.json {
         outln!(
             "{}",

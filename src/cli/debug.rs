@@ -30,9 +30,7 @@ pub(super) fn run(args: Args) -> Outcome {
     let summary = debug::debug(&case, &build, &settings, &hooks)?;
     terminal.relayed()?;
     say_lines!(summary.counts);
-    if settings.summary {
-        say_lines!(report::summary(summary.totals));
-    }
+    say_lines!(report::closing(&settings, summary.totals));
     Ok(match summary {
         debug::Summary { refused: true, .. } => Status::BadInput,
         debug::Summary { faulted: true, .. } => Status::Faulted,

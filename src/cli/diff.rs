@@ -49,11 +49,9 @@ pub(super) fn run(args: Args) -> Outcome {
     };
     print(&diff)?;
     say_lines!(diff.counts.concat());
-    if settings.summary {
-        let [mut totals, other] = diff.totals;
-        totals += other;
-        say_lines!(report::summary(totals));
-    }
+    let [mut totals, other] = diff.totals;
+    totals += other;
+    say_lines!(report::closing(&settings, totals));
     Ok(match (diff.differences.is_empty(), diff.shared_fault) {
         (false, _) => Status::Failed,
         (true, Some(_)) => Status::Faulted,

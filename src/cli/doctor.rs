@@ -36,7 +36,7 @@ pub(super) fn run(args: Args) -> Outcome {
     tool("libdevice", "the maths functions of .cu", tools.libdevice.map(library))?;
     tool("libclc", "the maths functions of .cl", tools.libclc.map(library))?;
     outln!()?;
-    let folder = tempfile::tempdir()?;
+    let folder = warplift_toolchain::Scratch::new()?;
     for (name, source) in PROBES {
         let file = folder.path().join(name);
         std::fs::write(&file, source)?;

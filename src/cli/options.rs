@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use warplift_harness::settings::{self, CHECKS, ENGINES, SFU_MODES};
+use warplift_harness::settings::{self, CHECKS, SFU_MODES};
 use warplift_harness::{Build, Settings};
-use warplift_jit_runtime::{Checks, Engine, Profile, SfuMode, Trace};
+use warplift_jit_runtime::{Checks, Profile, SfuMode, Trace};
 
 use super::outcome::{Failure, InFile};
 
@@ -15,9 +15,10 @@ use super::outcome::{Failure, InFile};
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Running kernels", about = None, long_about = None)]
 pub(super) struct RunOptions {
-    /// `auto` interprets cold code and compiles hot code; `jit` compiles everything before it runs [default: auto]
-    #[arg(long, value_parser = named(ENGINES))]
-    engine: Option<Engine>,
+    /// `auto` interprets cold code and compiles hot code; `jit` compiles everything before it runs; `both` runs each
+    /// launch on both engines, and reports the first difference [default: auto]
+    #[arg(long, value_parser = PossibleValuesParser::new(settings::engine_names()))]
+    engine: Option<String>,
     /// Host threads [default: every core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -30,9 +31,9 @@ pub(super) struct RunOptions {
     /// Special functions within the card's documented error, or bit for bit [default: fast]
     #[arg(long, value_parser = named(SFU_MODES))]
     sfu: Option<SfuMode>,
-    /// Print the number of launches, and the time spent running and compiling
+    /// Print the number of launches, the time spent running and compiling, and how much was interpreted and why
     #[arg(long)]
-    pub(super) summary: bool,
+    summary: bool,
     /// Count instructions, divergence, coalescing and bank conflicts (slower)
     #[arg(long)]
     stats: bool,
@@ -54,7 +55,7 @@ pub(super) struct RunOptions {
     /// Name generated code for Linux's perf, in /tmp/perf-PID.map
     #[arg(long)]
     perf_map: bool,
-    /// Write each executed instruction to FILE, as JSON Lines
+    /// Write each executed instruction to FILE, as JSON Lines; `-` is standard output
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Trace only this kernel
@@ -72,7 +73,9 @@ impl RunOptions {
     /// Call this once: it starts the trace afresh, which each device then adds to.
     pub(super) fn settings(&self) -> Result<Settings, Failure> {
         let mut settings = Settings::default();
-        settings.engine = self.engine;
+        if let Some(name) = &self.engine {
+            settings.choose_engine(name)?;
+        }
         settings.threads = self.threads.map(usize::from);
         settings.device = self.device.clone();
         settings.checks = (!self.check.is_empty()).then(|| settings::all_of(self.check.iter().copied()));
@@ -86,9 +89,12 @@ impl RunOptions {
         settings.dump = self.dump.clone();
         settings.perf_map = self.perf_map;
         if let Some(path) = &self.trace {
-            std::fs::File::create(path).in_file(path)?;
-            // A program under `exec` may change directory.
-            let mut trace = Trace::new(std::path::absolute(path)?);
+            let mut trace = Trace::new(path);
+            if !trace.is_to_standard_output() {
+                std::fs::File::create(path).in_file(path)?;
+                // A program under `exec` may change directory.
+                trace.path = std::path::absolute(path)?;
+            }
             (trace.kernel, trace.block, trace.warp) = (self.trace_kernel.clone(), self.trace_block, self.trace_warp);
             settings.trace = Some(trace);
         }

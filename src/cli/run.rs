@@ -85,9 +85,7 @@ pub(super) fn run(args: Args) -> Outcome {
         stdout.flush()?;
     }
     say_lines!(run.counts());
-    if settings.summary {
-        say_lines!(report::summary(run.totals()));
-    }
+    say_lines!(report::closing(&settings, run.totals()));
     Ok(status)
 }
 

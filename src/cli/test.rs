@@ -61,7 +61,7 @@ pub(super) fn run(args: Args) -> Outcome {
         ControlFlow::Break(())
     });
     terminal.clear();
-    let written = written.and_then(|()| conclude(&args, &verdicts, paths.len() - done));
+    let written = written.and_then(|()| conclude(&args, &suite.settings, &verdicts, paths.len() - done));
     args.junit.as_deref().map(|path| harness::write_junit(path, &verdicts)).transpose()?;
     written?;
     Ok(status(verdicts.iter().map(|verdict| verdict.status).max()))
@@ -128,7 +128,7 @@ fn print_json(verdict: &Verdict) -> io::Result<()> {
     outln!("{}", serde_json::to_string(&line)?)
 }
 
-fn conclude(args: &Args, verdicts: &[Verdict], not_run: usize) -> io::Result<()> {
+fn conclude(args: &Args, settings: &harness::Settings, verdicts: &[Verdict], not_run: usize) -> io::Result<()> {
     let count = |status| verdicts.iter().filter(|verdict| verdict.status == status).count();
     let mut totals = Totals::default();
     verdicts.iter().for_each(|verdict| totals += verdict.totals);
@@ -145,8 +145,6 @@ fn conclude(args: &Args, verdicts: &[Verdict], not_run: usize) -> io::Result<()>
     } else {
         outln!("{line}")?;
     }
-    if args.options.summary {
-        say_lines!(report::summary(totals));
-    }
+    say_lines!(report::closing(settings, totals));
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod bless;
 mod commands;
 mod debugger;
+mod devices;
 mod examples;
 #[cfg(unix)]
 mod guides;

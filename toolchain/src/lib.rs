@@ -16,6 +16,6 @@ mod tools;
 
 pub use assembler::Assembler;
 pub use binary::Binary;
-pub use cache::{cache_dir, clear_compiled_source};
 pub use options::CompileOptions;
 pub use tools::Toolchain;
+pub use warplift_storage::{Cache, Scratch, cache_dir};

@@ -85,6 +85,8 @@ pub struct Warp {
     pub tally: [u32; 2],
     /// Each predicate as a mask of lanes.
     pub preds: [u32; Pred::COUNT],
+    /// While whole quads are active, the lanes that were before. Otherwise 0.
+    pub before_quads: u32,
     /// Innermost last.
     pub stack: Vec<Entry>,
     /// Generated code's own.
@@ -112,6 +114,7 @@ impl Warp {
             threads,
             tally: [0; 2],
             preds: [0; Pred::COUNT],
+            before_quads: 0,
             stack: Vec::new(),
             scalars: [0; SCALAR_WORDS],
             thread_index: thread_indices(index, block),

@@ -11,6 +11,7 @@ use crate::model::texture::{Reference, Source};
 
 const READ_AS_INTEGER: u32 = 0x01;
 const NORMALIZED_COORDINATES: u32 = 0x02;
+const SRGB: u32 = 0x10;
 
 /// Runs a call on a reference, and keeps what it changes if it succeeds.
 fn change(handle: Handle, body: impl FnOnce(&mut Reference, &State) -> Result<()>) -> Status {
@@ -91,11 +92,9 @@ pub(crate) extern "C" fn set_filter(handle: Handle, mode: u32) -> Status {
 }
 
 pub(crate) extern "C" fn set_flags(handle: Handle, flags: u32) -> Status {
-    if flags & 0x10 != 0 {
-        say_once!("sRGB textures are not implemented");
-    }
-    set(handle, flags & !(READ_AS_INTEGER | NORMALIZED_COORDINATES) == 0, |Reference { sampling, .. }| {
+    set(handle, flags & !(READ_AS_INTEGER | NORMALIZED_COORDINATES | SRGB) == 0, |Reference { sampling, .. }| {
         sampling.reads_normalized = flags & READ_AS_INTEGER == 0;
+        sampling.srgb = flags & SRGB != 0;
         sampling.normalized = flags & NORMALIZED_COORDINATES != 0;
     })
 }
@@ -149,7 +148,11 @@ pub(crate) extern "C" fn get_filter(out: Out<u32>, handle: Handle) -> Status {
 pub(crate) extern "C" fn get_flags(out: Out<u32>, handle: Handle) -> Status {
     get(&out, handle, |Reference { sampling, .. }| {
         let as_integer = if sampling.reads_normalized { 0 } else { READ_AS_INTEGER };
-        Some(as_integer | if sampling.normalized { NORMALIZED_COORDINATES } else { 0 })
+        Some(
+            as_integer
+                | if sampling.normalized { NORMALIZED_COORDINATES } else { 0 }
+                | if sampling.srgb { SRGB } else { 0 },
+        )
     })
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use warplift_jit_runtime::Device;
+
 use super::copy::PitchedPtr;
 use super::{Api, Driver, Runtime, stream};
 use crate::abi::{Handle, In, Out, Pointer, Word};
@@ -85,7 +87,7 @@ pub(crate) extern "C" fn get_info<A: Api, W: Word>(free: Out<W>, total: Out<W>) 
         for context in context::all().iter().filter(|context| context.ordinal == current.ordinal) {
             context.if_active(|state| used += state.device.memory_used());
         }
-        free.set_if_wanted(W::from_u64(memory.saturating_sub(used)));
+        free.set_if_wanted(W::from_u64(Device::memory_capacity(process::card()).saturating_sub(used)));
         total.set_if_wanted(W::from_u64(memory));
         Ok(())
     })

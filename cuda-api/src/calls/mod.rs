@@ -60,7 +60,8 @@ pub(crate) trait Api {
     /// For the few functions that work before `cuInit`.
     fn call_any_time(body: impl FnOnce() -> Result<()>) -> Status {
         process::session();
-        let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown));
+        let result =
+            warplift_jit_runtime::with_stack(|| catch_unwind(AssertUnwindSafe(body))).unwrap_or(Err(Error::Unknown));
         result.inspect_err(|&error| Self::record(error)).map_or_else(Self::code, |()| 0)
     }
 

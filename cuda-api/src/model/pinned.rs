@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use memmap2::MmapMut;
+use warplift_jit_runtime::HostBuffer;
 
 use super::context::{self, Context, ContextId, State};
 use crate::abi;
@@ -21,8 +22,19 @@ pub(crate) struct Range {
     pub owner: ContextId,
 }
 
+/// Page-locked memory that we allocated, which is kept only to be dropped.
+enum Memory {
+    Plain {
+        _pages: MmapMut,
+    },
+    /// Kernels are going to use it, so it is among its owner's device addresses, where they are fastest.
+    Mapped {
+        _buffer: HostBuffer,
+    },
+}
+
 /// Each range by its start, with its memory if we allocated it.
-static RANGES: Mutex<BTreeMap<u64, (Range, Option<MmapMut>)>> = Mutex::new(BTreeMap::new());
+static RANGES: Mutex<BTreeMap<u64, (Range, Option<Memory>)>> = Mutex::new(BTreeMap::new());
 
 /// The range that holds a host address.
 pub(crate) fn find(address: u64) -> Option<Range> {
@@ -36,8 +48,16 @@ pub(crate) fn allocate(context: &Context, size: u64, flags: u32) -> Result<u64> 
     if size == 0 {
         return Ok(0);
     }
-    let mut memory = MmapMut::map_anon(size as usize).map_err(|_| Error::OutOfMemory)?;
-    let start = memory.as_mut_ptr() as u64;
+    let (start, memory) = if flags & MAPPED != 0 && can_map() {
+        context.enter(|state| {
+            let buffer = state.device.allocate_host(size)?;
+            state.mapped.insert(buffer.host() as u64, buffer.address());
+            Ok((buffer.host() as u64, Memory::Mapped { _buffer: buffer }))
+        })?
+    } else {
+        let mut pages = MmapMut::map_anon(size as usize).map_err(|_| Error::OutOfMemory)?;
+        (pages.as_mut_ptr() as u64, Memory::Plain { _pages: pages })
+    };
     add(Range { start, size, flags, owner: context.id }, Some(memory)).map(|()| start)
 }
 
@@ -47,7 +67,7 @@ pub(crate) fn register(context: &Context, start: u64, size: u64, flags: u32) -> 
     add(Range { start, size, flags, owner: context.id }, None)
 }
 
-fn add(range: Range, memory: Option<MmapMut>) -> Result<()> {
+fn add(range: Range, memory: Option<Memory>) -> Result<()> {
     let mut ranges = lock(&RANGES);
     let last = ranges.range(..range.start + range.size).next_back();
     require(last.is_none_or(|(_, (last, _))| last.start + last.size <= range.start), Error::AlreadyRegistered)?;
@@ -75,7 +95,7 @@ pub(crate) fn release_all_of(owner: ContextId) {
     }
 }
 
-fn remove(start: u64, is_right_kind: impl Fn(&Option<MmapMut>) -> bool) -> Option<()> {
+fn remove(start: u64, is_right_kind: impl Fn(&Option<Memory>) -> bool) -> Option<()> {
     let mut ranges = lock(&RANGES);
     ranges.get(&start).filter(|(_, memory)| is_right_kind(memory))?;
     let kept_until_unmapped = ranges.remove(&start);

@@ -45,6 +45,7 @@ pub(crate) struct Sampling {
     pub filter: u32,
     pub address: [u32; 3],
     pub reads_normalized: bool,
+    pub srgb: bool,
     pub mipmaps: Mipmaps,
 }
 
@@ -177,6 +178,7 @@ impl Reference {
             normalized: host.normalized != 0,
             filter: host.filter,
             address: host.address,
+            srgb: long.is_some_and(|long| long.srgb != 0),
             mipmaps,
             ..self.sampling
         }
@@ -187,6 +189,7 @@ impl Reference {
         let (sampling, mut sampler) = (self.present_sampling(), Sampler::default());
         let reads_normalized = sampling.reads_normalized && format.is_narrow_integer();
         sampler.read = if reads_normalized { ReadMode::Normalized } else { ReadMode::Element };
+        sampler.srgb = sampling.srgb;
         if matches!(self.source, Some(Source::Linear { .. })) {
             return sampler;
         }

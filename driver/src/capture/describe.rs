@@ -106,6 +106,7 @@ fn sampler(sampler: &Sampler, image: &Image) -> Vec<(&'static str, Value)> {
         ("address", !image.plain, sampler.address.into_iter().map(spelling).collect()),
         ("normalized", sampler.normalized, true.into()),
         ("read", sampler.read != ReadMode::Element, spelling(sampler.read)),
+        ("srgb", sampler.srgb, true.into()),
         ("mip_filter", mipmapped, spelling(sampler.mip_filter)),
         ("mip_bias", mipmapped, f64::from(sampler.mip_bias).into()),
         ("mip_range", mipmapped, sampler.mip_range.into_iter().map(f64::from).collect()),

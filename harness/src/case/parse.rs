@@ -70,7 +70,9 @@ fn invalid(text: &str, error: &toml::de::Error) -> Problem {
 }
 
 pub(super) fn expectable_faults() -> Vec<(&'static str, FaultKind)> {
-    let kinds = FaultKind::ALL.iter().filter(|kind| !matches!(kind, FaultKind::Interrupted | FaultKind::Leak));
+    let kinds = FaultKind::ALL
+        .iter()
+        .filter(|kind| !matches!(kind, FaultKind::Interrupted | FaultKind::Leak | FaultKind::EnginesDiffer));
     kinds.map(|&kind| (kind.name(), kind)).collect()
 }
 

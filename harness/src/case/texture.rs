@@ -11,7 +11,7 @@ pub(super) const SURFACE_KEYS: &[&str] =
     &["buffer", "offset", "type", "channels", "count", "size", "pitch", "layers", "cube"];
 /// What a texture takes beyond [`SURFACE_KEYS`].
 pub(super) const SAMPLER_KEYS: &[&str] =
-    &["filter", "address", "normalized", "read", "levels", "mip_filter", "mip_bias", "mip_range"];
+    &["filter", "address", "normalized", "read", "levels", "srgb", "mip_filter", "mip_bias", "mip_range"];
 
 pub(super) const FILTERS: &[(&str, Filter)] = &[("point", Filter::Point), ("linear", Filter::Linear)];
 pub(super) const READ_MODES: &[(&str, ReadMode)] =
@@ -88,6 +88,7 @@ fn sampler(table: Table<'_>) -> Parsed<Sampler> {
     sampler.address = table.maybe("address", address_modes)?.unwrap_or(sampler.address);
     sampler.normalized = table.or_default("normalized", Node::flag)?;
     sampler.read = table.maybe("read", |node| node.choice(READ_MODES))?.unwrap_or(sampler.read);
+    sampler.srgb = table.or_default("srgb", Node::flag)?;
     sampler.mip_filter = table.maybe("mip_filter", |node| node.choice(FILTERS))?.unwrap_or(sampler.mip_filter);
     sampler.mip_bias = table.or_default("mip_bias", float)?;
     if let Some(node) = table.get("mip_range") {

@@ -85,6 +85,8 @@ pub(super) const ROWS: &[Row] = &[
     row(      "RET",      Ret,      opcode(7, 0x90, 5), &[IF]),
     row(      "LONGJMP",  Longjmp,  opcode(7, 0x88, 5), &[IF]),
     row(      "EXIT",     Exit,     opcode(7, 0x80, 5), &[IF]),
+    unguarded("SAM",      Sam,      opcode(7, 0xc0, 5), &[]),
+    unguarded("RAM",      Ram,      opcode(7, 0xc8, 5), &[]),
     unguarded("BPT",      Bpt,      opcode(7, 0xd0, 5), &[Names(BREAKPOINT, STOPS), SPACE, Number(IMMEDIATE, Hex)]),
     row(      "NOP",      Nop,      opcode(4, 0x40, 6), &[IDLE]),
     row(      "BAR",      Bar,      opcode(4, 0x50, 6), &[BARRIER]),

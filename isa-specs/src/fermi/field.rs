@@ -285,6 +285,13 @@ pub const GEOMETRY: Field = Field::bits(52..54);
 pub const TEXEL_OFFSETS: Field = Field::bit(54);
 /// `.DC`: compares with a reference, for shadows.
 pub const DEPTH_COMPARE: Field = Field::bit(56);
+/// `.NDV`: a texture access is made by whole quads, whose coordinates give the gradients.
+pub const WHOLE_QUADS: Field = Field::bit(45);
+/// The lane of its quad from which FSWZ takes the first source: one of the four, or the one across, or above or below.
+pub const QUAD_SOURCE: Field = Field::bits(6..9);
+/// What each lane of a quad gives: `a + b`, `b - a`, `a - b` or `b`.
+pub const QUAD_OPERATIONS: [Field; 4] =
+    [Field::bits(38..40), Field::bits(36..38), Field::bits(34..36), Field::bits(32..34)];
 /// Automatic, zero, biased or explicit.
 pub const LEVEL_MODE: Field = Field::bits(57..60);
 /// TLD has an explicit level.

@@ -21,6 +21,8 @@ const U32: Part = Names(SIGNED, &[".U32", ""]);
 const PRODUCT: Part = Group(&[Names(SIGNED.then(7..8), &[".U32.U32", ".U32.S32", ".S32.U32", ""]), Flag(HIGH, ".HI")]);
 const COMPARE: Part = Group(&[Names(INTEGER_RELATION, INTEGER_RELATIONS), Hidden(crate::Field::bit(58), 0), U32]);
 const LOGICAL: Part = Group(&[Names(LOGIC, &[".AND", ".OR", ".XOR", ".PASS_B"]), Flag(LOP_EXTENDED, ".X")]);
+/// A left shift has no use for a sign, but asfermi sets the bit unless it is told `.U32`.
+const EITHER_SIGN: Part = Group(&[Hidden(SIGNED, 0), Switch(&[otherwise(&[]), otherwise(&[Text(".U32")])])]);
 const W: Part = Flag(WRAP, ".W");
 const BREV: Part = Flag(REVERSE, ".BREV");
 
@@ -36,12 +38,12 @@ pub(super) const ROWS: &[Row] = &[
     row("ISCADD32I", Iscadd, opcode(2, 0x40, 5), &[operands![LONG_D_CC, A, LONG, Number(SCALE, Hex)]]),
     row("ISAD",      Isad,   opcode(3, 0x38, 5), &[U32, operands![D_CC, A, MIDDLE, C]]),
     row("IMNMX",     Imnmx,  opcode(3, 0x08, 5), &[U32, Names(IMNMX_PART, &["", ".XLO", ".XMED", ".XHI"]), operands![D_CC, A, B, PC]]),
-    row("ISET",      Iset,   opcode(3, 0x10, 5), &[Flag(ISET_FLOAT, ".BF"), COMPARE, X, COMBINED, operands![D_CC, A, B, PC]]),
-    row("ISETP",     Isetp,  opcode(3, 0x18, 5), &[COMPARE, X, COMBINED, operands![PD, A, B, PC]]),
+    row("ISET",      Iset,   opcode(3, 0x10, 5), &[Flag(ISET_FLOAT, ".BF"), COMPARE, X, COMBINED, operands![D_CC, A, B], AND_PC]),
+    row("ISETP",     Isetp,  opcode(3, 0x18, 5), &[COMPARE, X, COMBINED, operands![PD, A, B], AND_PC]),
     row("ICMP",      Icmp,   opcode(3, 0x30, 5), &[COMPARE, operands![D, A, MIDDLE, C]]),
     row("LOP",       Lop,    opcode(3, 0x68, 5), &[LOGICAL, operands![D_CC, NOT_A, NOT_B]]),
     row("LOP32I",    Lop,    opcode(2, 0x38, 5), &[LOGICAL, operands![LONG_D_CC, NOT_A, Group(&[Flag(NEGATE_B, "~"), LONG])]]),
-    row("SHL",       Shl,    opcode(3, 0x60, 5), &[W, X, operands![D_CC, A, B]]),
+    row("SHL",       Shl,    opcode(3, 0x60, 5), &[EITHER_SIGN, W, X, operands![D_CC, A, B]]),
     row("SHR",       Shr,    opcode(3, 0x58, 5), &[U32, W, Flag(SHR_EXTENDED, ".X"), BREV, operands![D_CC, A, B]]),
     row("BFE",       Bfe,    opcode(3, 0x70, 5), &[U32, BREV, operands![D_CC, A, B]]),
     row("BFI",       Bfi,    opcode(3, 0x28, 5), &[operands![D_CC, A, MIDDLE, C]]),

@@ -27,7 +27,7 @@ use crate::{Field, Opcode, Part, Pattern, Row, Table};
 #[allow(missing_docs, reason = "the names are NVIDIA's mnemonics")]
 #[rustfmt::skip]
 pub enum Op {
-    Fadd, Fmul, Ffma, Fmnmx, Fset, Fsetp, Fcmp, Rro, Mufu,
+    Fadd, Fmul, Ffma, Fmnmx, Fset, Fsetp, Fcmp, Rro, Mufu, Fswz,
     Dadd, Dmul, Dfma, Dmnmx, Dset, Dsetp,
     Iadd, Imul, Imad, Iscadd, Isad, Imnmx, Iset, Isetp, Icmp, Lop, Shl, Shr, Bfe, Bfi, Flo, Popc,
     F2f, F2i, I2f, I2i,
@@ -37,6 +37,7 @@ pub enum Op {
     Ld, Ldu, Ldl, Lds, Ldc, LdLdu, LdsLdu, St, Stl, Sts, Ldlk, Ldslk, Stul, Stsul, Atom, Red, Cctl, Membar,
     Tex, Tld, Tld4, Txd, Txq, Suld, Sust, Sured, Sulea, Suq,
     Nop, Bar, B2r, Bra, Brx, Jmp, Jmx, Cal, Jcal, Ssy, Pbk, Pcnt, Pret, Plongjmp, Brk, Cont, Ret, Longjmp, Exit, Bpt,
+    Sam, Ram,
     Sched, Shfl, Stscul, Texdepbar, Imadsp, Suclamp, Subfm, Sueau, Suldga, Sustga,
     /// A 32-bit form.
     Short,

@@ -117,7 +117,9 @@ pub(super) const PC: Part = Group(&[Flag(PRED_C_NOT, "!"), pred(PRED_C)]);
 pub(super) const PC_BITS: Field = PRED_C.then(52..53);
 
 pub(super) const LOGIC_NAMES: &[&str] = &[".AND", ".OR", ".XOR"];
-pub(super) const COMBINED: Part = Names(COMBINE, LOGIC_NAMES);
+/// The second cases of these two are never printed. They let a person leave out `.AND` and `pt`, as asfermi does.
+pub(super) const COMBINED: Part = Switch(&[otherwise(&[Names(COMBINE, LOGIC_NAMES)]), when(COMBINE.is(0), &[])]);
+pub(super) const AND_PC: Part = Switch(&[otherwise(&[COMMA, PC]), when(PC_BITS.is(PT), &[])]);
 pub(super) const SAT: Part = Flag(SATURATE, ".SAT");
 pub(super) const ROUNDING_NAMES: &[&str] = &["", ".RM", ".RP", ".RZ"];
 pub(super) const INTEGER_RELATIONS: &[&str] = &[".F", ".LT", ".EQ", ".LE", ".GT", ".NE", ".GE", ".T"];

@@ -7,7 +7,7 @@ use crate::{Field, Notation::Hex, RESERVED, Row, otherwise, when};
 
 /// Hints for the texture unit's scheduling.
 const PHASE: Part = Group(&[Flag(Field::bit(9), ".NODEP"), Names(Field::bits(7..9), &["", ".T", ".P"])]);
-const NDV: Part = Flag(Field::bit(45), ".NDV");
+const NDV: Part = Flag(WHOLE_QUADS, ".NDV");
 const INDIRECT: Part = Flag(TEXTURE_INDIRECT, ".I");
 const AOFFI: Part = Flag(TEXEL_OFFSETS, ".AOFFI");
 const DC: Part = Flag(DEPTH_COMPARE, ".DC");

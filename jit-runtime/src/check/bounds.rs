@@ -27,6 +27,9 @@ impl<'a> Bounds<'a> {
     /// Reports the lanes that stray, and says whether there were any.
     #[inline(always)]
     pub fn check(&mut self, executed: &Executed, op: &Op, group: &Group, reporter: &mut Reporter) -> bool {
+        if executed.view.drops_low_bits && group.bytes > 1 {
+            check_alignment(executed, op, group, reporter);
+        }
         let span = group.span();
         let fine = match group.space {
             Space::Shared => span.end <= self.context.shape.shared_bytes.into(),
@@ -123,6 +126,22 @@ impl<'a> Bounds<'a> {
             _ => None,
         };
         precise.unwrap_or_else(|| context.whereabouts(group.space, address, bytes))
+    }
+}
+
+/// Tesla doesn't fault at a misaligned address, so only this check shows one.
+fn check_alignment(executed: &Executed, op: &Op, group: &Group, reporter: &mut Reporter) {
+    let Some(access) = op.access() else { return };
+    let asked = |lane| executed.asked_address(access, lane);
+    let misaligned = each_lane(group.lanes).filter(|&lane| asked(lane) & u64::from(group.bytes - 1) != 0);
+    let lanes: u32 = misaligned.fold(0, |lanes, lane| lanes | 1 << lane);
+    if let Some(lane) = each_lane(lanes).next() {
+        let who = Who::first(executed.pc, executed.warp.index, lanes);
+        reporter.report(FaultKind::Misaligned, who, 0, lanes.count_ones(), |_| {
+            let (access, used) =
+                (describe_access(verb(op), group.space, asked(lane), group.bytes), group.address(lane));
+            (format!("{access}, which is not a multiple of its size, so the card uses {used:#x}"), None)
+        });
     }
 }
 

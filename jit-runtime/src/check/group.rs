@@ -28,8 +28,10 @@ impl Group {
         let (space, address) = executed.address(access, first);
         let base = executed.word(access.base, 0);
         let mut low = if lanes == u32::MAX { *base } else { blend(&Row([base.0[first]; LANES]), base, lanes) };
-        let bias = (address as u32).wrapping_sub(base.0[first]);
-        low.0.iter_mut().for_each(|word| *word = word.wrapping_add(bias));
+        let mask = executed.view.address_mask(access.width) as u32;
+        let dropped = executed.asked_address(access, first) as u32 & !mask;
+        let bias = (address as u32 | dropped).wrapping_sub(base.0[first]);
+        low.0.iter_mut().for_each(|word| *word = word.wrapping_add(bias) & mask);
         let group = Group::new(space, lanes, access.width.bytes(), address, low);
         // The access didn't fault, so addresses that are close together are in one space.
         let wide = executed.inst.ops[usize::from(access.base.0)].result() == Type::Words(2);

@@ -4,16 +4,18 @@ use super::Device;
 use crate::check::Checker;
 use crate::launch::Shape;
 use crate::observe::{Observer, Observers};
-use crate::platform::DefaultFloatMode;
+use crate::platform::{DefaultFloatMode, with_stack};
 use crate::run::stepper::Stepper;
 use crate::run::{self, Job, Pools, Runnable, lock};
-use crate::state::{self, Bank, Context, Setup};
+use crate::state::{self, Bank, Clock, Context, Setup};
 use crate::stats::Counter;
 use crate::texture::Textures;
 use crate::trace::TraceFile;
 use crate::{Error, Kernel, Launch, Result};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+const FIRST_PATIENCE: Duration = Duration::from_millis(35);
 
 /// What a device keeps from launch to launch.
 #[derive(Default)]
@@ -26,10 +28,13 @@ pub(super) struct Reusable {
 impl Device {
     /// Runs a kernel to its end. After a fault the device stays usable, and keeps what was written and printed.
     pub fn launch(&mut self, kernel: &Kernel, launch: &Launch) -> Result<()> {
+        let compares = self.options.compare_engines && !self.options.observes() && self.options.shuffle.is_none();
+        with_stack(|| if compares { self.launch_on_both(kernel, launch) } else { self.launch_once(kernel, launch) })
+    }
+
+    pub(super) fn launch_once(&mut self, kernel: &Kernel, launch: &Launch) -> Result<()> {
         let observes = self.options.observes();
-        self.run(kernel, launch, |job, observers, pools, started| {
-            run::run(job, observes.then_some(observers), pools, started)
-        })
+        self.run(kernel, launch, |job, observers, pools| run::run(job, observes.then_some(observers), pools))
     }
 
     /// Lets `drive` run a launch an instruction at a time. What it leaves unfinished is abandoned.
@@ -39,7 +44,7 @@ impl Device {
         if !self.options.stepping {
             return Err(Error::Invalid("this device was not made for stepping".to_owned()));
         }
-        self.run(kernel, launch, |job, observers, _, _| {
+        self.run(kernel, launch, |job, observers, _| {
             let _mode = DefaultFloatMode::enter();
             let driven = Stepper::new(job, observers).and_then(|mut stepper| {
                 drive(&mut stepper);
@@ -54,15 +59,14 @@ impl Device {
         &mut self,
         kernel: &Kernel,
         launch: &Launch,
-        blocks: impl for<'a> FnOnce(&'a Job<'a>, &'a Observers<'a>, &'a mut Pools, Instant) -> (Result<()>, u64),
+        blocks: impl for<'a> FnOnce(&'a Job<'a>, &'a Observers<'a>, &'a mut Pools) -> (Result<()>, u64),
     ) -> Result<()> {
         self.state_of(kernel.module())?;
         let shape = Shape::new(self.profile, self.stack_size, kernel, launch)?;
         let runnable = self.prepare(kernel)?;
-        if runnable.prepared.uses_heap {
-            self.create_heap()?;
+        if runnable.prepared.uses_local {
+            shape.check_local_memory(self.profile)?;
         }
-        let started = Instant::now();
         self.totals.launches += 1;
         let mut reusable = std::mem::take(&mut self.reusable);
         let Reusable { driver_banks, pools } = &mut reusable;
@@ -79,33 +83,41 @@ impl Device {
             options: &self.options,
             memory: &self.memory,
             heap: self.heap.as_ref(),
-            driver_banks: state::fill_driver_banks(driver_banks, kernel, &runnable.prepared, &shape, &textures),
+            driver_banks: state::fill_driver_banks(driver_banks, kernel, &runnable.prepared, &shape, &textures)?,
             textures,
             grid: self.totals.launches as u32,
+            clock: Clock::start(&self.options, self.patience()),
         });
         let job = Job::new(context, &runnable);
         if self.options.statistics {
             lock(&self.tallies).count_launch(&job.context);
         }
-        let (outcome, interpreted) = blocks(&job, &|| self.observers(&job.context), pools, started);
-        let compiling = job.context.blocked_on_compilation();
-        let background = job.variant.as_ref().map(|variant| variant.take_background_time()).unwrap_or_default();
-        let printed = job.context.printer.finish();
+        let (outcome, interpreted) = blocks(&job, &|| self.observers(&job.context), pools);
+        let (mut totals, printed) = (job.totals(interpreted), job.context.printer.finish());
+        drop(job);
         self.output.extend(printed);
         self.reusable = reusable;
-        self.totals.interpreted += interpreted;
-        self.totals.compile_time += compiling + background;
-        self.totals.kernel_time += started.elapsed().saturating_sub(compiling);
-        outcome.and(self.trace.as_ref().map_or(Ok(()), TraceFile::finish_launch))
+        let traced = self.trace.as_ref().map_or(Ok(0), TraceFile::finish_launch).map(|lines| totals.traced = lines);
+        self.totals += totals;
+        outcome.and(traced)
     }
 
-    fn prepare(&mut self, kernel: &Kernel) -> Result<Arc<Runnable>> {
+    /// How long the next launch may wait for the compiler: a little at first, and then a small share of the time.
+    fn patience(&self) -> Duration {
+        (FIRST_PATIENCE + self.totals.kernel_time / 20).saturating_sub(self.totals.blocked_time).min(FIRST_PATIENCE)
+    }
+
+    pub(super) fn prepare(&mut self, kernel: &Kernel) -> Result<Arc<Runnable>> {
         if let Some(known) = &self.state_of(kernel.module())?.kernels[kernel.index] {
             return Ok(known.clone());
         }
         let started = Instant::now();
-        let runnable = Arc::new(Runnable::new(kernel, self.profile, &self.options));
+        let runnable = Arc::new(Runnable::new(kernel, self.profile, &self.options)?);
         self.totals.compile_time += started.elapsed();
+        self.totals.blocked_time += started.elapsed();
+        if runnable.prepared.uses_heap {
+            self.create_heap()?;
+        }
         Ok(self.state_of(kernel.module())?.kernels[kernel.index].insert(runnable).clone())
     }
 

@@ -1,8 +1,8 @@
 //! The device's calls on memory.
 
 use super::Device;
-use crate::memory::{Origin, Peer, Purpose, Tag};
-use crate::{Error, Fault, FaultKind, Result};
+use crate::memory::{HostBuffer, Memory, Origin, Peer, Purpose, Tag};
+use crate::{Error, Fault, FaultKind, Profile, Result};
 
 /// A live range of device memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +68,9 @@ impl Device {
     /// Frees a buffer.
     pub fn free(&mut self, address: u64) -> Result<()> {
         if self.memory.arena.find(address).is_some_and(|block| block.tag.purpose != Purpose::Buffer) {
-            return Err(Error::Address(format!("{address:#x} belongs to a module or to the heap, and can't be freed")));
+            return Err(Error::Address(format!(
+                "{address:#x} belongs to a module, the heap or the host, and can't be freed"
+            )));
         }
         self.memory.free(address).map(drop)
     }
@@ -127,15 +129,30 @@ impl Device {
         self.memory.used()
     }
 
+    /// The most bytes that can be in use on a card, which for a few is a little less than its memory.
+    pub fn memory_capacity(card: &Profile) -> u64 {
+        Memory::capacity(card)
+    }
+
     /// Every live allocation.
     pub fn allocations(&self) -> impl Iterator<Item = Allocation> {
-        let own = self.memory.arena.live().map(|block| Allocation::new(block.start, block.size, &block.tag));
+        let own = self
+            .memory
+            .arena
+            .live()
+            .filter(|block| block.tag.purpose != Purpose::Host)
+            .map(|block| Allocation::new(block.start, block.size, &block.tag));
         own.chain(self.pinned())
     }
 
     /// The live allocation that holds `address`.
     pub fn allocation_at(&self, address: u64) -> Option<Allocation> {
-        let own = self.memory.arena.find(address).map(|block| Allocation::new(block.start, block.size, &block.tag));
+        let own = self
+            .memory
+            .arena
+            .find(address)
+            .filter(|block| block.tag.purpose != Purpose::Host)
+            .map(|block| Allocation::new(block.start, block.size, &block.tag));
         own.or_else(|| self.pinned().find(|it| address.wrapping_sub(it.address) < it.size))
     }
 
@@ -167,13 +184,18 @@ impl Device {
     /// The memory must stay readable and writable until it is unmapped or the device is dropped, and no Rust reference
     /// to it may be live during a launch or a copy.
     pub unsafe fn map_host(&mut self, host: *mut u8, bytes: usize) -> Result<u64> {
-        self.memory.map_host(host, bytes as u64)
+        self.memory.map_host(host, bytes as u64, None)
     }
 
-    /// Undoes [`Device::map_host`], given the device address.
+    /// Memory for both the host and kernels, which reach it as fast as the device's own. It takes none of the card's.
+    pub fn allocate_host(&mut self, bytes: u64) -> Result<HostBuffer> {
+        self.memory.allocate_host(bytes)
+    }
+
+    /// Undoes [`Device::map_host`] or [`Device::allocate_host`], given the device address.
     pub fn unmap_host(&mut self, address: u64) -> Result<()> {
-        let removed = self.memory.remove_foreign(address, |origin| matches!(origin, Origin::Host { .. }));
-        removed.map(drop).ok_or_else(|| Error::Address(format!("no host memory is mapped at {address:#x}")))
+        let removed = self.memory.unmap_host(address);
+        removed.then_some(()).ok_or_else(|| Error::Address(format!("no host memory is mapped at {address:#x}")))
     }
 
     /// This device's memory, present and future, for [`Device::map_peer`].
@@ -188,6 +210,6 @@ impl Device {
 
     /// Undoes [`Device::map_peer`].
     pub fn unmap_peer(&mut self, peer: &Peer) -> Result<()> {
-        self.memory.unmap_peer(peer).map(drop).ok_or_else(|| Error::Address("that peer is not mapped".into()))
+        self.memory.unmap_peer(peer).then_some(()).ok_or_else(|| Error::Address("that peer is not mapped".into()))
     }
 }

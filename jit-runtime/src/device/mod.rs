@@ -1,5 +1,6 @@
 //! The emulated device, and the calls that don't concern its memory.
 
+mod compare;
 mod heap;
 mod launch;
 mod memory;
@@ -14,7 +15,7 @@ use crate::memory::{Heap, Memory};
 use crate::stats::Tallies;
 use crate::texture::Objects;
 use crate::trace::TraceFile;
-use crate::{Error, Fault, KernelStatistics, Limit, Options, Profile, Result};
+use crate::{Error, Fault, KernelStatistics, Limit, Options, Profile, Result, Totals};
 use launch::Reusable;
 use module::ModuleState;
 use std::collections::BTreeMap;
@@ -44,29 +45,6 @@ pub struct Device {
     findings: Mutex<Findings>,
     tallies: Mutex<Tallies>,
     trace: Option<TraceFile>,
-}
-
-/// What a device has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Totals {
-    /// Launches that started.
-    pub launches: u64,
-    /// Wall time inside launches, less any time blocked on compilation.
-    pub kernel_time: Duration,
-    /// Time spent decoding, lifting and compiling.
-    pub compile_time: Duration,
-    /// Warp instructions that the interpreter ran. Generated code doesn't count its own.
-    pub interpreted: u64,
-}
-
-impl std::ops::AddAssign for Totals {
-    fn add_assign(&mut self, other: Totals) {
-        self.launches += other.launches;
-        self.kernel_time += other.kernel_time;
-        self.compile_time += other.compile_time;
-        self.interpreted += other.interpreted;
-    }
 }
 
 impl Device {
@@ -123,7 +101,7 @@ impl Device {
         std::mem::take(&mut self.output)
     }
 
-    /// What [`Options::checks`] found since the last call, with repeats folded. A finding doesn't end its launch.
+    /// What [`Options::checks`] and [`Options::compare_engines`] found since the last call, with repeats folded. A finding doesn't end its launch.
     /// A result that depends on an unwritten value is found when the host reads it.
     pub fn take_findings(&mut self) -> Vec<Fault> {
         self.findings_mut().take()

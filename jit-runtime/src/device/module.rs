@@ -124,6 +124,7 @@ impl Device {
     }
 
     fn release(&mut self, placed: &Placed) -> Result<()> {
-        placed.allocations().try_for_each(|address| self.memory.free(address).map(drop))
+        let own: Vec<_> = placed.allocations().filter(|&address| !self.memory.is_hosts(address, 1)).collect();
+        own.into_iter().try_for_each(|address| self.memory.free(address).map(drop))
     }
 }

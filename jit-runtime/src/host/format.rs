@@ -3,6 +3,9 @@
 /// The largest width or precision. More would let one call fill the host's memory.
 const FIELD_LIMIT: usize = 1 << 14;
 
+/// The most values that one call formats (Programming Guide, "Formatted Output").
+const MOST_VALUES: u32 = 32;
+
 /// Where a format's values come from.
 pub(super) trait Arguments {
     type Error;
@@ -26,13 +29,19 @@ struct Spec<'a> {
     bytes: usize,
 }
 
-/// Appends the formatted text, and gives the number of conversions. One that C doesn't have is copied as it stands.
+/// Appends the formatted text, and gives the number of conversions. One that C doesn't have is copied as it stands,
+/// and so are those past the limit.
 pub(super) fn write<A: Arguments>(out: &mut Vec<u8>, mut format: &[u8], arguments: &mut A) -> Result<u32, A::Error> {
     let mut count = 0;
     while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
         out.extend_from_slice(&format[..percent]);
         let whole = &format[percent..];
         format = &whole[1..];
+        if count == MOST_VALUES {
+            out.push(b'%');
+            format = format.strip_prefix(b"%").unwrap_or(format);
+            continue;
+        }
         let spec = Spec::parse(&mut format, arguments)?;
         match format.split_off_first() {
             Some(b'%') => out.push(b'%'),

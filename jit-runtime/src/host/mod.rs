@@ -126,6 +126,7 @@ impl Caller<'_, '_> {
     }
 
     fn string(&mut self, address: u64, limit: usize) -> Outcome<Vec<u8>> {
+        self.state.poll()?;
         let bytes = (0..limit as u64).map(|index| self.read(address.wrapping_add(index), 1).map(|byte| byte as u8));
         bytes.take_while(|byte| !matches!(byte, Ok(0))).collect()
     }

@@ -3,11 +3,11 @@
 use crate::FaultKind;
 use crate::frame::{Base, Frame, Place, Slot};
 use crate::lanes::each_lane;
-use crate::memory::atomic;
+use crate::memory::atomic::{self, read_word, write_word};
 use crate::state::{BlockState, Failure, Outcome, describe_access};
 use crate::view::{Spot, Thread, effective_address};
 use std::mem::offset_of;
-use warplift_translator::ir::{Access, AtomicOp, LANES, Sign, Space, Width};
+use warplift_translator::ir::{Access, AtomicOp, LANES, Space, Width};
 use warplift_translator::state::Warp;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,38 +70,6 @@ impl Transfer {
     }
 }
 
-/// Reads one word of an access, extended.
-///
-/// # Safety
-/// `host` must be readable for the width, or for a word if that is less.
-#[inline(always)]
-pub(super) unsafe fn read_word(host: *const u8, width: Width) -> u32 {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match width {
-            Width::Byte(Sign::Unsigned) => host.read().into(),
-            Width::Byte(Sign::Signed) => host.read() as i8 as u32,
-            Width::Half(Sign::Unsigned) => host.cast::<u16>().read_unaligned().into(),
-            Width::Half(Sign::Signed) => host.cast::<i16>().read_unaligned() as u32,
-            _ => host.cast::<u32>().read_unaligned(),
-        }
-    }
-}
-
-/// # Safety
-/// `host` must be writable for the width, or for a word if that is less.
-#[inline(always)]
-pub(super) unsafe fn write_word(host: *mut u8, width: Width, word: u32) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match width {
-            Width::Byte(_) => host.write(word as u8),
-            Width::Half(_) => host.cast::<u16>().write_unaligned(word as u16),
-            _ => host.cast::<u32>().write_unaligned(word),
-        }
-    }
-}
-
 /// The number of the frame's warp.
 #[inline(always)]
 pub(super) fn warp_index(frame: &Frame) -> u32 {
@@ -116,7 +84,7 @@ pub(super) unsafe fn by_lanes(transfer: &Transfer, state: &mut BlockState, frame
     let mut spots = [None; LANES];
     for lane in each_lane(lanes) {
         // SAFETY: the frame is for this transfer.
-        let address = unsafe { transfer.address(frame, lane) };
+        let address = unsafe { transfer.address(frame, lane) } & state.view.address_mask(width);
         let spot = state.locate(Thread { warp: warp_index(frame), lane }, space, address, width.bytes());
         let allowed = spot.filter(|spot| match spot.space {
             Space::Constant(_) => action == Action::Load,
@@ -145,9 +113,17 @@ unsafe fn move_lane(transfer: &Transfer, state: &mut BlockState, frame: &Frame, 
     // SAFETY: the caller's promise. A lock's result has four rows.
     unsafe {
         let out = |word: usize| frame.word(transfer.out.after(word)).add(lane);
-        let load = || (0..words).for_each(|word| *out(word) = read_word(spot.word(word), width));
+        // A thread's local words aren't side by side, and no other thread sees them.
+        let is_local = spot.space == Space::Local;
+        let load = || match is_local {
+            true => (0..words).for_each(|word| *out(word) = read_word(spot.word(word), width)),
+            false => (0..words).zip(atomic::read(spot.host, width)).for_each(|(word, value)| *out(word) = value),
+        };
         let data = |word: usize| *frame.word(transfer.data[word]).add(lane);
-        let store = || (0..words).for_each(|word| write_word(spot.word(word), width, data(word)));
+        let store = || match is_local {
+            true => (0..words).for_each(|word| write_word(spot.word(word), width, data(word))),
+            false => atomic::write(spot.host, width, std::array::from_fn(|word| data(word.min(words - 1)))),
+        };
         match transfer.action {
             Action::Load => load(),
             Action::Store => store(),

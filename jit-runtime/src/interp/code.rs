@@ -1,7 +1,8 @@
 //! A program lowered for the interpreter: steps over rows, with every operand's place already worked out.
 
-use super::access::{Transfer, read_word};
+use super::access::Transfer;
 use crate::frame::{Place, Slot};
+use crate::memory::atomic::read_word;
 use crate::view::View;
 use std::ops::Range;
 use warplift_translator::eval::LaneFn;

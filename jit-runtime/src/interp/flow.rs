@@ -27,6 +27,7 @@ pub(super) fn follow(state: &mut BlockState, code: &Code, warp: &mut Warp, flow:
         Flow::Barrier(ref barrier) => arrive(state, code, warp, barrier, lanes),
         Flow::Indirect(address) => jump(state, code, warp, address, lanes)?,
         Flow::Host(call) => host::call(state, warp, call, lanes)?,
+        Flow::Quads(whole) => switch_quads(warp, whole)?,
         Flow::Trap(trap) => return Err(trap_failure(trap, lanes)),
     }
     warp.go_to(next);
@@ -69,6 +70,18 @@ fn jump(state: &mut BlockState, code: &Code, warp: &mut Warp, address: Value, la
         };
         warp.defer(1 << lane, target);
     }
+    Ok(())
+}
+
+#[cold]
+fn switch_quads(warp: &mut Warp, whole: bool) -> Outcome {
+    if whole != (warp.before_quads == 0) {
+        let message = if whole { "whole quads are already active" } else { "whole quads are not active" };
+        return Err(Failure::new(FaultKind::IllegalInstruction, warp.mask.trailing_zeros() as usize, message));
+    }
+    let pairs = warp.mask | warp.mask >> 1;
+    let quads = ((pairs | pairs >> 2) & 0x1111_1111) * 0xf;
+    (warp.mask, warp.before_quads) = if whole { (quads, warp.mask) } else { (warp.before_quads, 0) };
     Ok(())
 }
 

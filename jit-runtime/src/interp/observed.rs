@@ -11,6 +11,7 @@ for_each_host! {
     /// Runs a ready warp until its turn ends or, if `once`, for one instruction of the IR.
     pub(crate) fn run_observed(state: &mut BlockState, code: &Code, warp: &mut Warp, once: bool) -> Outcome<Turn> {
         loop {
+            state.poll()?;
             let notable = code.headers[warp.pc as usize].notable;
             let shown = once || notable || state.observers.iter().any(|observer| observer.sees_arithmetic(warp.index));
             let before = warp.executed;

@@ -1,11 +1,12 @@
 //! Accesses whose lanes all fall in one region, checked for the whole warp at once. The rest go to [`by_lanes`].
 
-use super::access::{Action, Transfer, TransferFn, by_lanes, read_word, update_lane, warp_index, write_word};
+use super::access::{Action, Transfer, TransferFn, by_lanes, update_lane, warp_index};
 use crate::frame::Frame;
 use crate::lanes::{blend, each_lane, lane_mask};
 use crate::memory::Extent;
+use crate::memory::atomic::{self, read_pair, read_word, write_pair, write_word};
 use crate::state::{BlockState, Outcome};
-use crate::view::{View, interleaved};
+use crate::view::{View, effective_address, interleaved};
 use warplift_translator::eval::Host;
 use warplift_translator::ir::{LANES, Sign, Space, Width};
 use warplift_translator::state::Row;
@@ -61,22 +62,31 @@ struct Located {
     offsets: Row,
 }
 
-/// The host pointer, first address and length of the region that `address` would be in.
-#[inline(always)]
-fn region(view: &View, frame: &Frame, space: Space, address: u64) -> (Space, *mut u8, u64, u32) {
-    let (space, Extent { start, length, host }) = view.region(warp_index(frame), space, address);
-    (space, host, start, length as u32)
+/// The mapped memory round an address, cut down to what the sums in [`locate`] are right for: it is aligned for every
+/// width, and [`OFFSET_LIMIT`] from any multiple of 4 GiB.
+#[inline(never)]
+fn other_region(state: &BlockState, address: u64) -> Option<Extent> {
+    let whole = state.context.memory.other_extents().find(|extent| extent.locate(address, 1).is_some())?;
+    let (segment, margin) = (address >> 32 << 32, u64::from(OFFSET_LIMIT));
+    let start = whole.start.next_multiple_of(16).max(segment + margin);
+    let length = (whole.start + whole.length).min(segment + u64::from(u32::MAX) - margin).checked_sub(start)?;
+    Some(Extent { start, length, host: whole.locate(start, length)? })
 }
 
 /// # Safety
 /// The frame must be for the transfer's code, and `lanes` must not be empty.
 #[inline(always)]
-unsafe fn locate(transfer: &Transfer, view: &View, frame: &Frame, lanes: u32, bytes: u32) -> Option<Located> {
+unsafe fn locate(transfer: &Transfer, state: &BlockState, frame: &Frame, lanes: u32, bytes: u32) -> Option<Located> {
     // SAFETY: the slots are rows of the frame.
     let (low, high) = unsafe { (&*frame.row(transfer.low), transfer.high.map(|slot| &*frame.row(slot))) };
-    let first = low.0[lanes.trailing_zeros() as usize % LANES];
-    let (space, host, start, length) =
-        region(view, frame, transfer.space, first.wrapping_add_signed(transfer.offset).into());
+    let lane = lanes.trailing_zeros() as usize % LANES;
+    let first = low.0[lane];
+    let address = effective_address(first, high.map(|high| high.0[lane]), transfer.offset);
+    let (space, mut region) = state.view.region(warp_index(frame), transfer.space, address);
+    if space == Space::Global && address.wrapping_sub(region.start) >= region.length {
+        region = other_region(state, address)?;
+    }
+    let (host, start, length) = (region.host, region.start, region.length as u32);
     let (bias, segment) = ((transfer.offset as u32).wrapping_sub(start as u32), (start >> 32) as u32);
     let mut offsets = if lanes == u32::MAX { *low } else { blend(&Row([first; LANES]), low, lanes) };
     let (last, mut wrong) = (length.checked_sub(bytes)?, if high.is_none() { segment } else { 0 });
@@ -110,8 +120,8 @@ fn has_stride<const N: usize>(offsets: &[u32; N], stride: u32) -> bool {
 unsafe fn halves(transfer: &Transfer, view: &View, frame: &Frame, bytes: u32) -> Option<([*mut u32; 2], bool)> {
     // SAFETY: the slots are rows of the frame.
     let (low, high) = unsafe { (&(*frame.row(transfer.low)).0, transfer.high.map(|slot| &*frame.row(slot))) };
-    let (space, host, start, length) =
-        region(view, frame, transfer.space, low[0].wrapping_add_signed(transfer.offset).into());
+    let (space, Extent { start, length, host }) =
+        view.region(warp_index(frame), transfer.space, low[0].wrapping_add_signed(transfer.offset).into());
     let (bias, segment) = ((transfer.offset as u32).wrapping_sub(start as u32), (start >> 32) as u32);
     let (firsts, in_a_row) = ([low[0], low[HALF]], bytes == 4 && low[0] != low[1]);
     let (step, mut wrong) = (if in_a_row { 4 } else { 0 }, if high.is_none() { segment } else { 0 });
@@ -126,7 +136,7 @@ unsafe fn halves(transfer: &Transfer, view: &View, frame: &Frame, bytes: u32) ->
         }
     }
     let (offsets, last) =
-        (firsts.map(|first| first.wrapping_add(bias)), length.checked_sub(bytes + step * (HALF as u32 - 1))?);
+        (firsts.map(|first| first.wrapping_add(bias)), (length as u32).checked_sub(bytes + step * (HALF as u32 - 1))?);
     let fits = offsets[0].max(offsets[1]) <= last && (offsets[0] | offsets[1]) % bytes == 0;
     let places = offsets.map(|offset| host.wrapping_add(offset as usize).cast());
     (wrong == 0 && fits && space != Space::Local).then_some((places, in_a_row))
@@ -154,22 +164,32 @@ unsafe fn load<const W: usize>(transfer: &Transfer, state: &mut BlockState, fram
             && lanes == u32::MAX
             && let Some((places, in_a_row)) = halves(transfer, &state.view, frame, bytes as u32)
         {
-            for word in 0..usize::from(width.words()) {
-                let out = frame.row(transfer.out.after(word)).cast::<[u32; HALF]>();
-                for (half, place) in places.into_iter().enumerate() {
-                    *out.add(half) = if in_a_row {
-                        place.cast::<[u32; HALF]>().read_unaligned()
-                    } else {
-                        [place.add(word).read_unaligned(); HALF]
-                    };
+            for (half, place) in places.into_iter().enumerate() {
+                let out = |word| frame.row(transfer.out.after(word)).cast::<[u32; HALF]>().add(half);
+                if in_a_row {
+                    *out(0) = place.cast::<[u32; HALF]>().read_unaligned();
+                } else {
+                    let words = (0..width.words().into()).zip(atomic::read(place.cast(), width));
+                    words.for_each(|(word, value)| *out(word) = [value; HALF]);
                 }
             }
             prefetch_beyond(places);
             return Ok(());
         }
-        let Some(Located { host, space, offsets }) = locate(transfer, &state.view, frame, lanes, bytes as u32) else {
+        let Some(Located { host, space, offsets }) = locate(transfer, state, frame, lanes, bytes as u32) else {
             return by_lanes(transfer, state, frame, lanes);
         };
+        if bytes >= 8 && space == Space::Global {
+            for word in (0..usize::from(width.words())).step_by(2) {
+                let mut pairs = [[0; 2]; LANES];
+                for (pair, offset) in pairs.iter_mut().zip(offsets.0) {
+                    *pair = read_pair(host.add(offset as usize + word * 4));
+                }
+                *frame.row(transfer.out.after(word)) = Row(std::array::from_fn(|lane| pairs[lane][0]));
+                *frame.row(transfer.out.after(word + 1)) = Row(std::array::from_fn(|lane| pairs[lane][1]));
+            }
+            return Ok(());
+        }
         for word in 0..usize::from(width.words()) {
             let out = &mut (*frame.row(transfer.out.after(word))).0;
             let read = |offset: usize| read_word(host.add(offset), width);
@@ -231,9 +251,18 @@ unsafe fn store<const W: usize>(transfer: &Transfer, state: &mut BlockState, fra
             prefetch_beyond(places);
             return Ok(());
         }
-        let Some(Located { host, space, offsets }) = locate(transfer, &state.view, frame, lanes, bytes as u32) else {
+        let Some(Located { host, space, offsets }) = locate(transfer, state, frame, lanes, bytes as u32) else {
             return by_lanes(transfer, state, frame, lanes);
         };
+        if bytes >= 8 && space == Space::Global {
+            for word in (0..usize::from(width.words())).step_by(2) {
+                let (low, high) = (&*frame.row(transfer.data[word]), &*frame.row(transfer.data[word + 1]));
+                for lane in each_lane(lanes) {
+                    write_pair(host.add(offsets.0[lane] as usize + word * 4), [low.0[lane], high.0[lane]]);
+                }
+            }
+            return Ok(());
+        }
         for word in 0..usize::from(width.words()) {
             let data = &*frame.row(transfer.data[word]);
             let write = |offset: usize, value: u32| write_word(host.add(offset), width, value);
@@ -268,7 +297,7 @@ unsafe fn store<const W: usize>(transfer: &Transfer, state: &mut BlockState, fra
 unsafe fn update<const W: usize>(transfer: &Transfer, state: &mut BlockState, frame: &Frame, lanes: u32) -> Outcome {
     // SAFETY: the frame is for this transfer, and `locate` checked every offset for the width.
     unsafe {
-        match (locate(transfer, &state.view, frame, lanes, WIDTHS[W].bytes()), transfer.action) {
+        match (locate(transfer, state, frame, lanes, WIDTHS[W].bytes()), transfer.action) {
             (Some(Located { host, space, offsets }), Action::Atomic(op)) if space != Space::Local => {
                 for lane in each_lane(lanes) {
                     update_lane(transfer, op, frame, lane, host.add(offsets.0[lane] as usize), space);

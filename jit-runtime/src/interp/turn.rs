@@ -22,6 +22,7 @@ for_each_host! {
     /// Runs a ready warp until its turn ends or, after at least one instruction, it reaches one that `stops` flags.
     /// `stops` may be empty. After a failure, `warp.pc` is the instruction that failed.
     pub(crate) fn run(state: &mut BlockState, code: &Code, warp: &mut Warp, stops: &[bool]) -> Outcome<Turn> {
+        state.poll()?;
         let before = warp.executed;
         let turn = run_turn::<false>(state, code, warp, stops);
         state.interpreted += warp.executed - before;
@@ -32,6 +33,7 @@ for_each_host! {
 for_each_host! {
     /// Runs the ops of the instruction at `pc` in `lanes`, of which there is at least one, with no flow or counting.
     pub(crate) fn run_ops(state: &mut BlockState, code: &Code, warp: &mut Warp, pc: Pc, lanes: u32) -> Outcome<()> {
+        state.poll().inspect_err(|_| warp.pc = pc)?;
         let version = usize::from(lanes == warp.threads);
         steps::execute(state, warp, &code.versions[version], code.own_steps(pc, version), lanes)
     }
@@ -47,8 +49,11 @@ pub(super) fn run_turn<const QUIET: bool>(
 ) -> Outcome<Turn> {
     loop {
         let (pc, header) = (warp.pc, &code.headers[warp.pc as usize]);
-        if header.burns_fuel && !take_fuel(warp) {
-            return Ok(Turn::OutOfFuel);
+        if header.burns_fuel {
+            state.poll()?;
+            if !take_fuel(warp) {
+                return Ok(Turn::OutOfFuel);
+            }
         }
         let lanes = warp.mask & guarded(header.guard, &warp.preds);
         let version = usize::from(lanes == warp.threads);

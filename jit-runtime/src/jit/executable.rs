@@ -1,15 +1,18 @@
 //! Generated code that is ready to call, and the record of its wrong guesses.
 
-use super::disk::{CodeCache, Key, Stored};
+use super::disk::Stored;
 use super::inspect;
 use crate::Options;
-use memmap2::{Mmap, MmapMut};
+use crate::platform::{DefaultFloatMode, executable_copy};
+use memmap2::Mmap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
+use warplift_storage::{Cache, Key};
 use warplift_translator::eval::{Host, LaneFn, SfuMode, lane_fn};
-use warplift_translator::ir::{Pc, Program};
+use warplift_translator::ir::{Flow, Pc, Program};
 use warplift_translator::jit::{Backend, CompileError, Function, Guess, Request, Tables};
 use warplift_translator::state::Row;
 
@@ -35,7 +38,7 @@ pub(super) struct Source {
     pub name: String,
     pub program: Arc<Program>,
     pub sfu: SfuMode,
-    cache: Option<CodeCache>,
+    cache: Option<Cache>,
     dump: Option<PathBuf>,
     perf_map: bool,
 }
@@ -43,51 +46,50 @@ pub(super) struct Source {
 impl Source {
     pub fn new(name: &str, program: &Arc<Program>, options: &Options) -> Source {
         // A dump needs a real compilation, and perf looks up only anonymous memory in its map.
-        let cache = options.cache.as_ref().filter(|_| options.dump.is_none() && !options.perf_map).map(CodeCache::new);
+        let cache = options.cache.as_ref().filter(|_| options.dump.is_none() && !options.perf_map).map(Cache::new);
         let (dump, perf_map) = (options.dump.clone(), options.perf_map);
         Source { name: name.to_owned(), program: program.clone(), sfu: options.sfu, cache, dump, perf_map }
     }
 
-    fn cache_entry(&self, request: &Request) -> Option<(&CodeCache, Key)> {
+    fn cache_entry(&self, request: &Request) -> Option<(&Cache, Key)> {
         Some((self.cache.as_ref()?, Key::of(&(&BACKEND.as_ref()?.1, &*self.program, request))))
     }
 
     pub fn cached(&self, request: &Request, attempt: u32) -> Option<Executable> {
         let (cache, key) = self.cache_entry(request)?;
-        Some(Executable::new(self, request, attempt, cache.load(&key)?))
+        Some(Executable::new(self, request, attempt, Stored::load(cache, &key)?))
     }
 
-    /// Gives `None` if this host or this kernel can't have generated code, which leaves it to the interpreter.
-    pub fn compile(&self, request: &Request, attempt: u32) -> Option<Executable> {
-        let started = Instant::now();
-        let compiled = BACKEND.as_ref()?.0.compile(&self.program, request, self.dump.is_some(), &|| true);
-        if let Some(folder) = &self.dump {
-            inspect::dump(folder, self, request, &compiled);
+    /// Compiles for as long as `is_wanted` says so. Any error leaves the code to the interpreter.
+    pub fn compile(
+        &self,
+        request: &Request,
+        attempt: u32,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<Executable, CompileError> {
+        let (started, _mode) = (Instant::now(), DefaultFloatMode::enter());
+        let (backend, _) = BACKEND.as_ref().ok_or(CompileError::Limit("this host has no code generator"))?;
+        if self.program.insts.iter().any(|inst| matches!(inst.flow, Flow::Quads(_))) {
+            return Err(CompileError::Limit(
+                "generated code assumes that waiting lanes are left alone, and quads aren't",
+            ));
         }
-        // A compiler's bug mustn't hide behind the interpreter in tests.
-        debug_assert!(
-            !matches!(compiled, Err(CompileError::Internal(_))),
-            "{}: {:?}",
-            self.name,
-            compiled.as_ref().err()
-        );
-        let compiled = compiled.ok()?;
-        let stored =
-            Stored { code: executable_copy(&compiled.code)?, tables: compiled.tables, cost: started.elapsed() };
+        let compile = AssertUnwindSafe(|| backend.compile(&self.program, request, self.dump.is_some(), is_wanted));
+        let compiled = catch_unwind(compile).unwrap_or_else(|_| Err(CompileError::Internal("it panicked".into())));
+        if let Some(folder) = &self.dump {
+            inspect::dump(folder, &self.name, &self.program, request, &compiled);
+        }
+        let compiled = compiled?;
+        let code = executable_copy(&compiled.code).ok_or(CompileError::Limit("the host refused executable memory"))?;
+        let stored = Stored { code, tables: compiled.tables, cost: started.elapsed() };
         if let Some((cache, key)) = self.cache_entry(request) {
-            cache.store(&key, &compiled.code, &stored);
+            stored.store(cache, &key);
         }
         if self.perf_map {
             inspect::tell_perf(&self.name, &stored.code[..compiled.code.len()]);
         }
-        Some(Executable::new(self, request, attempt, stored))
+        Ok(Executable::new(self, request, attempt, stored))
     }
-}
-
-pub(super) fn executable_copy(code: &[u8]) -> Option<Mmap> {
-    let mut copy = MmapMut::map_anon(code.len()).ok()?;
-    copy.copy_from_slice(code);
-    crate::platform::make_executable(copy).ok()
 }
 
 pub(super) struct Executable {
@@ -104,6 +106,8 @@ pub(super) struct Executable {
     wrong: Vec<AtomicU32>,
     /// When the last batch ended, and the time lost in batches that counted.
     lost: Mutex<(Instant, Duration)>,
+    /// Whether the compiler has failed to make anything better.
+    is_final: AtomicBool,
 }
 
 impl Executable {
@@ -122,6 +126,7 @@ impl Executable {
             cost,
             wrong,
             lost,
+            is_final: false.into(),
         }
     }
 
@@ -141,7 +146,12 @@ impl Executable {
         if std::mem::replace(since, Instant::now()).elapsed() < WRONG_GUESS * BATCH * TOLERANCE {
             *lost += WRONG_GUESS * BATCH;
         }
-        *lost > self.cost / 8
+        *lost > self.cost / 8 && !self.is_final.load(Relaxed)
+    }
+
+    /// Gives up on replacing it.
+    pub fn keep(&self) {
+        self.is_final.store(true, Relaxed);
     }
 
     /// The request for code without the guesses that were most often wrong, if there is any such code.

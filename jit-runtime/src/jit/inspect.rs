@@ -1,28 +1,34 @@
 //! What people need to see inside generated code: listings, and names for `perf`.
 
-use super::executable::Source;
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
+use warplift_translator::ir::Program;
 use warplift_translator::jit::{CompileError, Compiled, Request};
 
 /// Writes a kernel's warp IR, and what was made of it, to the next numbered file in a folder.
-pub(super) fn dump(folder: &Path, source: &Source, request: &Request, compiled: &Result<Compiled, CompileError>) {
+pub(super) fn dump(
+    folder: &Path,
+    kernel: &str,
+    program: &Program,
+    request: &Request,
+    compiled: &Result<Compiled, CompileError>,
+) {
     static DUMPED: AtomicU32 = AtomicU32::new(0);
-    let name: String = source.name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(80).collect();
+    let name: String = kernel.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(80).collect();
     let path = folder.join(format!("{:03}-{name}.txt", DUMPED.fetch_add(1, Ordering::Relaxed)));
-    let mut text = format!("; {}\n; {request:?}\n\n{}\n", source.name, source.program);
+    let mut text = format!("; {kernel}\n; {request:?}\n\n{program}\n");
     let _ = match compiled {
         Ok(compiled) => write!(text, "{}", compiled.listing.as_deref().unwrap_or_default()),
         Err(error) => writeln!(text, "; left to the interpreter: {error}"),
     };
     let write = || -> std::io::Result<()> {
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut file = warplift_storage::draft_in(folder)?;
         file.write_all(text.as_bytes())?;
         if let Ok(compiled) = compiled {
-            let mut code = tempfile::NamedTempFile::new_in(folder)?;
+            let mut code = warplift_storage::draft_in(folder)?;
             code.write_all(&compiled.code)?;
             code.persist(path.with_extension("bin"))?;
         }

@@ -6,6 +6,5 @@ mod inspect;
 mod runner;
 mod tier;
 
-pub use disk::{CacheUsage, CodeCache};
 pub(crate) use runner::Runner;
 pub(crate) use tier::{Variant, Variants};

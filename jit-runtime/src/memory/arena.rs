@@ -31,7 +31,7 @@ impl<T> Block<T> {
 }
 
 /// A first-fit allocator. A careful one leaves gaps and puts off reuse, so that stray accesses hit nothing.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Arena<T> {
     /// Start to end, never adjacent.
     holes: BTreeMap<u64, u64>,
@@ -65,10 +65,16 @@ impl<T: Clone> Arena<T> {
     }
 
     pub fn allocate(&mut self, size: u64, tag: T) -> Option<&Block<T>> {
+        self.allocate_aligned(size, 1, tag)
+    }
+
+    /// As [`Arena::allocate`], at a multiple of a power of two.
+    pub fn allocate_aligned(&mut self, size: u64, alignment: u64, tag: T) -> Option<&Block<T>> {
+        let fit = |from, span| self.fit(from, span, alignment.max(self.alignment));
         let cost = self.cost(size);
         let roomy = cost.saturating_add(cost.clamp(self.gap, GAP_LIMIT));
-        let careful_fit = || self.fit(self.cursor, roomy).or_else(|| self.fit(0, roomy)).map(|start| (start, roomy));
-        let (start, span) = (self.gap > 0).then(careful_fit).flatten().or_else(|| Some((self.fit(0, cost)?, cost)))?;
+        let careful_fit = || fit(self.cursor, roomy).or_else(|| fit(0, roomy)).map(|start| (start, roomy));
+        let (start, span) = (self.gap > 0).then(careful_fit).flatten().or_else(|| Some((fit(0, cost)?, cost)))?;
         self.cursor = start + span;
         Some(self.take(Block { start, size, span, tag }))
     }
@@ -92,6 +98,17 @@ impl<T: Clone> Arena<T> {
             self.freed.insert(start, block.clone());
         }
         Some(block)
+    }
+
+    /// Frees a block that nobody was told of.
+    pub fn cancel(&mut self, start: u64) {
+        self.free(start);
+        self.freed.remove(&start);
+    }
+
+    /// Lets a careful arena reuse its lowest addresses next.
+    pub fn rewind(&mut self) {
+        self.cursor = 0;
     }
 
     /// The live block that holds `address`.
@@ -119,10 +136,10 @@ impl<T: Clone> Arena<T> {
         }
     }
 
-    fn fit(&self, from: u64, span: u64) -> Option<u64> {
+    fn fit(&self, from: u64, span: u64, alignment: u64) -> Option<u64> {
         let first = self.holes.range(..=from).next_back().map_or(from, |(start, _)| *start);
         self.holes.range(first..).find_map(|(&start, &end)| {
-            let start = start.max(from).next_multiple_of(self.alignment);
+            let start = start.max(from).next_multiple_of(alignment);
             (start.checked_add(span)? <= end).then_some(start)
         })
     }

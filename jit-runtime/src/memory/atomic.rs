@@ -1,7 +1,99 @@
-//! Atomic updates.
+//! Accesses that other threads see whole: atomic updates, and 64-bit loads and stores.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
-use warplift_translator::ir::{AtomicOp, Sign};
+use std::sync::atomic::{
+    AtomicU32, AtomicU64,
+    Ordering::{Relaxed, SeqCst},
+};
+use warplift_translator::ir::{AtomicOp, Sign, Width};
+
+/// Reads two words at once.
+///
+/// # Safety
+/// `host` must be valid, and aligned for 64 bits.
+#[inline(always)]
+pub(crate) unsafe fn read_pair(host: *mut u8) -> [u32; 2] {
+    // SAFETY: the caller's promise.
+    let pair = unsafe { AtomicU64::from_ptr(host.cast()) }.load(Relaxed);
+    [pair as u32, (pair >> 32) as u32]
+}
+
+/// Writes two words at once.
+///
+/// # Safety
+/// `host` must be valid, and aligned for 64 bits.
+#[inline(always)]
+pub(crate) unsafe fn write_pair(host: *mut u8, [low, high]: [u32; 2]) {
+    // SAFETY: the caller's promise.
+    unsafe { AtomicU64::from_ptr(host.cast()) }.store(u64::from(high) << 32 | u64::from(low), Relaxed);
+}
+
+/// Reads an access of any width, with small ones extended. Each 64 bits of it are read at once.
+///
+/// # Safety
+/// `host` must be valid and aligned for the width.
+#[inline(always)]
+pub(crate) unsafe fn read(host: *mut u8, width: Width) -> [u32; 4] {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let ([a, b], [c, d]) = match width {
+            Width::Quad => (read_pair(host), read_pair(host.add(8))),
+            Width::Double => (read_pair(host), [0; 2]),
+            _ => ([read_word(host, width), 0], [0; 2]),
+        };
+        [a, b, c, d]
+    }
+}
+
+/// Writes as much of `words` as the width says. Each 64 bits of it are written at once.
+///
+/// # Safety
+/// `host` must be valid and aligned for the width.
+#[inline(always)]
+pub(crate) unsafe fn write(host: *mut u8, width: Width, [a, b, c, d]: [u32; 4]) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match width {
+            Width::Quad => {
+                write_pair(host, [a, b]);
+                write_pair(host.add(8), [c, d]);
+            }
+            Width::Double => write_pair(host, [a, b]),
+            _ => write_word(host, width, a),
+        }
+    }
+}
+
+/// Reads one word of an access, extended.
+///
+/// # Safety
+/// `host` must be readable for the width, or for a word if that is less.
+#[inline(always)]
+pub(crate) unsafe fn read_word(host: *const u8, width: Width) -> u32 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match width {
+            Width::Byte(Sign::Unsigned) => host.read().into(),
+            Width::Byte(Sign::Signed) => host.read() as i8 as u32,
+            Width::Half(Sign::Unsigned) => host.cast::<u16>().read_unaligned().into(),
+            Width::Half(Sign::Signed) => host.cast::<i16>().read_unaligned() as u32,
+            _ => host.cast::<u32>().read_unaligned(),
+        }
+    }
+}
+
+/// # Safety
+/// `host` must be writable for the width, or for a word if that is less.
+#[inline(always)]
+pub(crate) unsafe fn write_word(host: *mut u8, width: Width, word: u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match width {
+            Width::Byte(_) => host.write(word as u8),
+            Width::Half(_) => host.cast::<u16>().write_unaligned(word as u16),
+            _ => host.cast::<u32>().write_unaligned(word),
+        }
+    }
+}
 
 /// Updates a word of global memory, and gives its old value. `new` is for [`AtomicOp::CompareExchange`].
 ///

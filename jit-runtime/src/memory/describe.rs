@@ -1,6 +1,10 @@
 //! Words for where a stray address lies.
 
-use super::{Block, FIRST, Memory, Origin, Purpose, SLACK, Tag};
+use super::arena::Block;
+use super::foreign::Origin;
+use super::global::Memory;
+use super::layout::BACKED;
+use super::tag::{Purpose, Tag};
 
 /// Past this distance, the nearest allocation is no clue.
 const NEAR: u64 = 1 << 30;
@@ -13,6 +17,7 @@ impl Tag {
             (Purpose::Variable, Some(name)) => format!("variable `{name}`"),
             (Purpose::ConstantBank, Some(name)) => format!("constant bank {name}"),
             (Purpose::Heap, _) => "the heap".to_owned(),
+            (Purpose::Host, _) => format!("the host memory mapped at {start:#x}"),
             (_, None) => format!("the buffer at {start:#x}"),
         }
     }
@@ -46,16 +51,15 @@ impl Memory {
         if let Some(Block { start, size, tag, .. }) = self.arena.find_freed(address) {
             return format!("{} bytes into {} ({size} bytes), which was freed", address - start, tag.describe(*start));
         }
-        if address < FIRST - SLACK {
+        if address < BACKED {
             return "through a null pointer, or a number that is no address".to_owned();
         }
         let own = self.arena.nearest(address).map(|block| (block.start, block.size, block.tag.describe(block.start)));
-        let foreign = self.foreign.iter().filter_map(|range| {
+        let foreign = self.foreign.iter().map(|range| {
             let (start, size) = (range.extent.start, range.extent.length);
             match &range.origin {
-                Origin::Pinned(tag) => Some((start, size, tag.describe(start))),
-                Origin::Host { .. } => Some((start, size, format!("the host memory mapped at {start:#x}"))),
-                Origin::Peer => None,
+                Origin::Pinned(tag) => (start, size, tag.describe(start)),
+                Origin::Host { .. } => (start, size, format!("the host memory mapped at {start:#x}")),
             }
         });
         let distance =

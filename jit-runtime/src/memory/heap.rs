@@ -6,6 +6,7 @@ use std::ops::Range;
 
 const ALIGNMENT: u64 = 16;
 
+#[derive(Clone)]
 pub(crate) struct Heap {
     pub arena: Arena<()>,
     capacity: u64,

@@ -47,20 +47,22 @@ pub(crate) struct GlobalShadow {
 
 impl GlobalShadow {
     pub fn new() -> Result<GlobalShadow> {
-        let marks =
-            Reservation::new(1 << 32).map_err(|error| Error::Host("address space for the init check", error))?;
+        let marks = Reservation::growable(1 << 32).map_err(refused)?;
         Ok(GlobalShadow { marks, trails: Mutex::default(), shared: false.into() })
     }
 
-    /// The marks from an address, as far as `bytes` or the end of its segment.
+    /// Makes marks for the segment's addresses up to this offset.
+    pub fn grow(&self, end: u64) -> Result<()> {
+        self.marks.grow(end as usize).map_err(refused)
+    }
+
+    /// The marks from an address, as far as `bytes` or the last mark.
     pub fn marks(&self, address: u64, bytes: u64) -> &[AtomicU8] {
-        let start = address % (1 << 32);
+        let end = self.marks.length() as u64;
+        let start = (address % (1 << 32)).min(end);
         // SAFETY: the range is inside the reservation, which is otherwise touched only through `&mut self`.
         unsafe {
-            std::slice::from_raw_parts(
-                self.marks.start().add(start as usize).cast(),
-                bytes.min((1 << 32) - start) as usize,
-            )
+            std::slice::from_raw_parts(self.marks.start().add(start as usize).cast(), bytes.min(end - start) as usize)
         }
     }
 
@@ -79,9 +81,9 @@ impl GlobalShadow {
 
     /// As [`GlobalShadow::mark_unwritten`], giving the marks' memory back.
     pub fn release(&mut self, address: u64, bytes: u64) {
-        let length = self.marks(address, bytes).len();
-        // SAFETY: the range is inside the reservation, and `&mut self` shows that no slice of it is live.
-        unsafe { self.marks.zero((address % (1 << 32)) as usize, length) };
+        let (start, length) = ((address % (1 << 32)) as usize, self.marks(address, bytes).len());
+        // SAFETY: `&mut self` shows that no slice of the marks is live.
+        unsafe { self.marks.zero(start..start + length) };
     }
 
     pub fn copy(&mut self, to: u64, from: u64, bytes: u64) {
@@ -161,6 +163,10 @@ impl GlobalShadow {
         }
         found.into_iter().flatten().collect()
     }
+}
+
+fn refused(error: std::io::Error) -> Error {
+    Error::Host("memory for the init check", error)
 }
 
 fn is_trail(mark: &AtomicU8) -> bool {

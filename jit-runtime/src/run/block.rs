@@ -19,8 +19,8 @@ pub(super) struct Storage {
     warps: Vec<Warp>,
     /// The block size that `warps` were made for.
     size: [u32; 3],
-    shared: Vec<Row>,
-    local: Option<(Reservation, usize)>,
+    shared: Option<Reservation>,
+    local: Option<Reservation>,
     scratch: Vec<Row>,
 }
 
@@ -46,15 +46,10 @@ impl<'a> Block<'a> {
             storage.warps.extend((0..count).map(|index| Warp::new(index, view.block_size)));
             storage.size = view.block_size;
         }
-        grow(&mut storage.shared, (view.shared_length as usize).div_ceil(size_of::<Row>()));
-        grow(&mut storage.scratch, code.scratch_rows);
+        storage.scratch.resize(code.scratch_rows.max(storage.scratch.len()), Row::default());
         let local = count as usize * LANES * view.local_length as usize;
-        if local > storage.local.as_ref().map_or(0, |(_, length)| *length) {
-            let reservation = Reservation::new(local as u64).map_err(|error| Error::Host("local memory", error))?;
-            storage.local = Some((reservation, local));
-        }
-        view.shared = storage.shared.as_mut_ptr().cast();
-        view.local = storage.local.as_ref().map_or(std::ptr::null_mut(), |(reservation, _)| reservation.start());
+        view.shared = provide(&mut storage.shared, view.shared_length as usize, "shared memory")?;
+        view.local = provide(&mut storage.local, local, "local memory")?;
         let (warps, scratch) = (std::mem::take(&mut storage.warps), std::mem::take(&mut storage.scratch));
         let state = BlockState::new(context, view, scratch, observers);
         let runner = variant.as_ref().map(|variant| Runner::new(variant, code, &state));
@@ -94,6 +89,12 @@ impl<'a> Block<'a> {
     }
 }
 
-fn grow(rows: &mut Vec<Row>, count: usize) {
-    rows.resize(count.max(rows.len()), Row::default());
+/// At least so many bytes between guard pages, kept in `slot` for later blocks.
+fn provide(slot: &mut Option<Reservation>, bytes: usize, what: &'static str) -> Result<*mut u8> {
+    if bytes > slot.as_ref().map_or(0, Reservation::length) {
+        // The old pages go first, in case address space is short.
+        *slot = None;
+        *slot = Some(Reservation::new(bytes).map_err(|error| Error::Host(what, error))?);
+    }
+    Ok(slot.as_ref().map_or(std::ptr::null_mut(), Reservation::start))
 }

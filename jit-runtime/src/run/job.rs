@@ -3,7 +3,7 @@
 use crate::interp::{self, Code};
 use crate::jit::{Variant, Variants};
 use crate::state::{Context, Prepared};
-use crate::{Kernel, Options, Profile};
+use crate::{Kernel, Options, Profile, Reason, Result, Totals};
 use std::sync::Arc;
 
 /// A kernel in the forms that the engines run, which are kept from its first launch on.
@@ -14,10 +14,10 @@ pub(crate) struct Runnable {
 }
 
 impl Runnable {
-    pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Runnable {
-        let prepared = Arc::new(Prepared::new(kernel, profile, options));
+    pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Result<Runnable> {
+        let prepared = Arc::new(Prepared::new(kernel, profile, options)?);
         let code = interp::lower(&prepared.program, options.sfu, options.observes());
-        Runnable { prepared, code, variants: Variants::default() }
+        Ok(Runnable { prepared, code, variants: Variants::default() })
     }
 }
 
@@ -36,5 +36,20 @@ impl<'a> Job<'a> {
             .then(|| runnable.variants.get(context.prepared, context.options, context.shape.block))
             .flatten();
         Job { context, code: &runnable.code, variant }
+    }
+
+    /// What the launch adds to its device's totals, now that it has ended and has interpreted so much.
+    pub fn totals(&self, interpreted: u64) -> Totals {
+        let (clock, mut totals) = (&self.context.clock, Totals { interpreted, ..Totals::default() });
+        totals.blocked_time = clock.blocked();
+        totals.kernel_time = clock.elapsed().saturating_sub(totals.blocked_time);
+        totals.compile_time = totals.blocked_time;
+        match self.variant.as_ref().map(|variant| variant.take_report(interpreted)) {
+            Some(report) => {
+                (totals.reasons, totals.compile_time) = (report.reasons, clock.blocked() + report.background)
+            }
+            None => totals.reasons[Reason::Options as usize] = interpreted,
+        }
+        totals
     }
 }

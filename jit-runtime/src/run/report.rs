@@ -18,6 +18,14 @@ pub(super) enum Stop {
 }
 
 impl Stop {
+    /// The reason for a failure in the block of this number. No thread is to blame for a cancellation.
+    pub fn of(block: u64, failure: Box<Failure>) -> Stop {
+        match failure.kind {
+            FaultKind::Timeout | FaultKind::Interrupted => Stop::Cancelled(failure.kind),
+            _ => Stop::Failed(block, failure),
+        }
+    }
+
     /// Of several reasons, the lowest is reported, so that the report depends little on timing.
     pub fn rank(&self) -> u64 {
         match self {

@@ -6,13 +6,13 @@ use super::pass;
 use super::report::{self, Stop};
 use crate::observe::Observers;
 use crate::state::Context;
-use crate::{FaultKind, Progress, Result};
+use crate::{Progress, Result};
 use std::collections::VecDeque;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// More threads than this would only wait for room on the card.
 const MOST_THREADS: usize = 256;
@@ -23,7 +23,6 @@ pub(super) struct Scheduler<'a> {
     pub context: &'a Context<'a>,
     observers: Option<&'a Observers<'a>>,
     storage: &'a Mutex<Vec<Storage>>,
-    pub started: Instant,
     pub threads: usize,
     /// Places in the order of blocks that have been handed out.
     claimed: AtomicU64,
@@ -48,7 +47,6 @@ impl<'a> Scheduler<'a> {
         job: &'a Job<'a>,
         observers: Option<&'a Observers<'a>>,
         storage: &'a Mutex<Vec<Storage>>,
-        started: Instant,
     ) -> Scheduler<'a> {
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
         let context = &job.context;
@@ -62,7 +60,6 @@ impl<'a> Scheduler<'a> {
             context,
             observers,
             storage,
-            started,
             threads: threads.min(MOST_THREADS),
             claimed: 0.into(),
             room: context.shape.resident.into(),
@@ -156,12 +153,9 @@ impl<'a> Scheduler<'a> {
 
     /// Stops the launch if it is interrupted or out of time, and gives its age.
     pub fn check_clock(&self) -> Duration {
-        let (options, elapsed) = (self.context.options, self.started.elapsed());
-        if options.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
-            self.halt(Stop::Cancelled(FaultKind::Interrupted));
-        }
-        if options.timeout.is_some_and(|limit| elapsed.saturating_sub(self.context.blocked_on_compilation()) > limit) {
-            self.halt(Stop::Cancelled(FaultKind::Timeout));
+        let elapsed = self.context.clock.elapsed();
+        if let Some(kind) = self.context.clock.cancelled(elapsed) {
+            self.halt(Stop::Cancelled(kind));
         }
         elapsed
     }

@@ -27,14 +27,13 @@ pub(crate) struct Pools {
     eager: bool,
 }
 
-/// Runs every block of a launch that began at `started`. Gives its outcome, and how many instructions it interpreted.
+/// Runs every block of a launch. Gives its outcome, and how many instructions it interpreted.
 pub(crate) fn run<'a>(
     job: &'a Job<'a>,
     observers: Option<&'a Observers<'a>>,
     pools: &'a mut Pools,
-    started: Instant,
 ) -> (Result<()>, u64) {
-    let scheduler = &Scheduler::new(job, observers, &pools.storage, started);
+    let scheduler = &Scheduler::new(job, observers, &pools.storage);
     let _mode = DefaultFloatMode::enter();
     let mut reported = Duration::ZERO;
     let mut progress = |elapsed: Duration| {
@@ -52,10 +51,10 @@ pub(crate) fn run<'a>(
     if unfinished {
         run_with_helpers(scheduler, &mut worker, &mut pools.helpers, &mut progress);
     }
-    pools.eager = unfinished && scheduler.started.elapsed() > 2 * SOLO;
+    pools.eager = unfinished && scheduler.context.clock.elapsed() > 2 * SOLO;
     drop(worker);
     if !reported.is_zero() {
-        scheduler.report_progress(scheduler.started.elapsed(), true);
+        scheduler.report_progress(scheduler.context.clock.elapsed(), true);
     }
     (scheduler.conclude(), scheduler.interpreted())
 }
@@ -96,7 +95,7 @@ fn run_with_helpers<'a>(
             std::thread::yield_now();
         }
         while all_left.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            progress(scheduler.started.elapsed());
+            progress(scheduler.context.clock.elapsed());
         }
     });
 }

@@ -64,9 +64,9 @@ impl<'s, 'a> Worker<'s, 'a> {
     fn advance(&mut self, block: &mut Block) -> bool {
         let number = block.state.view.block_number;
         loop {
-            let out_of_fuel = match pass::run(block) {
+            let out_of_fuel = match block.state.poll().and_then(|()| pass::run(block)) {
                 Ok(out_of_fuel) => out_of_fuel,
-                Err(failure) => break self.scheduler.halt(Stop::Failed(number, failure)),
+                Err(failure) => break self.scheduler.halt(Stop::of(number, failure)),
             };
             block.passes += 1;
             let state = &mut block.state;

@@ -2,7 +2,9 @@
 
 use super::barrier::Barriers;
 use super::context::Context;
+use super::failure::{Failure, Outcome};
 use super::prepared::Prepared;
+use super::ticker::ticks;
 use crate::observe::Observer;
 use crate::view::{Spot, Thread, View};
 use std::sync::PoisonError;
@@ -21,6 +23,8 @@ pub(crate) struct BlockState<'a> {
     pub observers: Vec<Box<dyn Observer + 'a>>,
     /// Warp instructions that the interpreter has run here, over all of the launch's blocks.
     pub interpreted: u64,
+    /// The tick at which the block last looked at the clock.
+    tick: u32,
 }
 
 impl<'a> BlockState<'a> {
@@ -31,7 +35,22 @@ impl<'a> BlockState<'a> {
         observers: Vec<Box<dyn Observer + 'a>>,
     ) -> Self {
         let (barriers, locks) = Default::default();
-        BlockState { view, context, scratch, barriers, locks, observers, interpreted: 0 }
+        BlockState { view, context, scratch, barriers, locks, observers, interpreted: 0, tick: ticks() }
+    }
+
+    /// Fails if the launch has been interrupted or is out of time. It is cheap enough for every loop.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Outcome {
+        if self.tick == ticks() { Ok(()) } else { self.look_at_clock() }
+    }
+
+    #[cold]
+    fn look_at_clock(&mut self) -> Outcome {
+        self.tick = ticks();
+        let Context { clock, options, .. } = self.context;
+        // A debugger's launch waits for a person, and the debugger deals with Ctrl-C.
+        let cancelled = clock.cancelled(clock.elapsed()).filter(|_| !options.stepping);
+        cancelled.map_or(Ok(()), |kind| Err(Failure::new(kind, 0, "")))
     }
 
     /// Forgets the last block's barriers and locks, and tells observers of the one that the view now shows.
@@ -78,6 +97,7 @@ impl<'a> BlockState<'a> {
 pub(crate) fn reset_warp(warp: &mut Warp, prepared: &Prepared) {
     (warp.pc, warp.mask, warp.status, warp.resume) = (0, warp.threads, Status::Ready, 0);
     (warp.fuel, warp.executed, warp.tally) = (FUEL_PER_TURN, 0, [0; 2]);
+    warp.before_quads = 0;
     warp.stack.clear();
     warp.preds.fill(0);
     for reg in &prepared.registers {

@@ -1,18 +1,19 @@
 //! What all the blocks of a launch share.
 
+use super::bank::Bank;
+use super::clock::Clock;
 use super::failure::{Failure, describe_access};
-use super::prepared::{Bank, Prepared};
+use super::prepared::Prepared;
 use super::printer::Printer;
 use crate::launch::{Shape, TESLA_PARAMS};
 use crate::memory::{Heap, LOCAL_WINDOW, Memory, SHARED_WINDOW, relation};
 use crate::module::BANK_BYTES;
 use crate::texture::Textures;
 use crate::view::{View, resolve_generic};
-use crate::{FaultKind, Kernel, Options, Profile, Site};
+use crate::{FaultKind, Kernel, Options, Profile, Result, Site};
 use ahash::AHashSet;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
-use std::time::Duration;
+use warplift_decoder::Generation;
 use warplift_translator::eval::Host;
 use warplift_translator::ir::{Pc, Space};
 use warplift_translator::state::Row;
@@ -39,6 +40,7 @@ pub(crate) struct Setup<'a> {
     pub driver_banks: &'a [Bank],
     /// The number of the launch.
     pub grid: u32,
+    pub clock: Clock<'a>,
 }
 
 /// One launch.
@@ -61,13 +63,13 @@ pub(crate) struct Context<'a> {
     pub printer: Printer,
     /// The global addresses whose locks are held.
     pub locks: Mutex<AHashSet<u64>>,
-    /// Nanoseconds for which the launch could do nothing but compile.
-    pub compiling: AtomicU64,
+    pub clock: Clock<'a>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(setup: Setup<'a>) -> Context<'a> {
-        let Setup { kernel, prepared, shape, profile, options, memory, heap, textures, driver_banks, grid } = setup;
+        let Setup { kernel, prepared, shape, profile, options, memory, heap, textures, driver_banks, grid, clock } =
+            setup;
         // Tesla doesn't check shared addresses against the block's share.
         let params_in_shared = profile.abi().driver_bank.is_none();
         let shared = if params_in_shared { profile.shared_memory } else { shape.shared_bytes };
@@ -87,6 +89,7 @@ impl<'a> Context<'a> {
             shared_size: shape.shared_bytes,
             stack_limit: shape.stack_limit,
             block_number: 0,
+            drops_low_bits: profile.generation() == Generation::Tesla,
         };
         Context {
             kernel,
@@ -103,7 +106,7 @@ impl<'a> Context<'a> {
             shared_prefix: if params_in_shared { tesla_prefix(shape, grid) } else { Vec::new() },
             printer: Printer::new(options.print.clone()),
             locks: Mutex::new(AHashSet::with_hasher(ahash::RandomState::with_seeds(0, 0, 0, 0))),
-            compiling: AtomicU64::new(0),
+            clock,
         }
     }
 
@@ -147,10 +150,6 @@ impl<'a> Context<'a> {
         let ends = references.map(|(word, contents)| 4 * (word + contents.len()));
         ends.fold(params as usize + self.shape.params.len(), usize::max) as u64
     }
-
-    pub fn blocked_on_compilation(&self) -> Duration {
-        Duration::from_nanos(self.compiling.load(Ordering::Relaxed))
-    }
 }
 
 /// Fills in banks 0 and 1 as the driver does. Tesla has none such.
@@ -160,11 +159,14 @@ pub(crate) fn fill_driver_banks<'a>(
     prepared: &Prepared,
     shape: &Shape,
     textures: &Textures,
-) -> &'a [Bank] {
+) -> Result<&'a [Bank]> {
     let abi = prepared.generation.abi();
-    let Some(layout) = abi.driver_bank else { return &[] };
-    let (banks, written) = kept.get_or_insert_with(|| ([Bank::new(&[]), Bank::new(&[])], 0));
-    banks[0].0[..std::mem::take(written)].fill(0);
+    let Some(layout) = abi.driver_bank else { return Ok(&[]) };
+    let (banks, written) = match kept {
+        Some(kept) => kept,
+        None => kept.insert(([Bank::new(&[])?, Bank::new(&[])?], 0)),
+    };
+    banks[0].clear(std::mem::take(written));
     let mut write = |address: usize, bytes: &[u8]| {
         banks[0].write(address, bytes);
         *written = BANK_BYTES.min(address + bytes.len()).max(*written);
@@ -183,16 +185,17 @@ pub(crate) fn fill_driver_banks<'a>(
     banks[1].write(CONSTANTS, &constants.to_le_bytes());
     banks[1].write(DYNAMIC_SHARED, &(shape.shared_bytes - kernel.info().shared_bytes).to_le_bytes());
     banks[1].write(STACK_TOP, &shape.local_bytes.to_le_bytes());
-    banks
+    Ok(banks)
 }
 
 fn banks(memory: &Memory, kernel: &Kernel, prepared: &Prepared, driver: &[Bank]) -> [*const u8; 32] {
-    static EMPTY: LazyLock<Bank> = LazyLock::new(|| Bank::new(&[]));
+    static EMPTY: LazyLock<Option<Bank>> = LazyLock::new(|| Bank::new(&[]).ok());
+    let empty = EMPTY.as_ref().expect("the host has 200 kB to spare");
     let placed = kernel.module.0.banks.iter();
     let shared = placed.filter_map(|&(number, at)| Some((number, memory.locate(at, BANK_BYTES as u64)?.cast_const())));
-    let own = prepared.banks.iter().map(|(number, bank)| (*number, bank.0.as_ptr()));
-    let mut banks = [EMPTY.0.as_ptr(); 32];
-    for (number, bank) in shared.chain(own).chain((0..).zip(driver.iter().map(|bank| bank.0.as_ptr()))) {
+    let own = prepared.banks.iter().map(|(number, bank)| (*number, bank.start()));
+    let mut banks = [empty.start(); 32];
+    for (number, bank) in shared.chain(own).chain((0..).zip(driver.iter().map(|bank| bank.start()))) {
         banks[usize::from(number) % 32] = bank;
     }
     banks

@@ -1,7 +1,8 @@
 //! What is worked out once for each kernel, when it is first launched.
 
-use crate::module::{BANK_BYTES, Placed};
-use crate::{Kernel, Options, Profile};
+use super::bank::Bank;
+use crate::module::Placed;
+use crate::{Kernel, Options, Profile, Result};
 use std::ops::Range;
 use std::sync::Arc;
 use warplift_decoder::{Generation, decode_all};
@@ -10,23 +11,6 @@ use warplift_translator::lift;
 
 /// The registers that hold a host function's arguments. A result goes in the first.
 pub(crate) const CALL_ARGUMENTS: Range<usize> = 4..16;
-
-/// A constant bank in host memory.
-pub(crate) struct Bank(pub Box<[u8]>);
-
-impl Bank {
-    pub fn new(contents: &[u8]) -> Bank {
-        let mut bank = Bank(vec![0; BANK_BYTES].into());
-        bank.write(0, contents);
-        bank
-    }
-
-    /// Writes as much of `bytes` as fits.
-    pub fn write(&mut self, offset: usize, bytes: &[u8]) {
-        let length = bytes.len().min(BANK_BYTES - offset);
-        self.0[offset..][..length].copy_from_slice(&bytes[..length]);
-    }
-}
 
 pub(crate) struct Prepared {
     /// The kernel's name, demangled.
@@ -48,7 +32,7 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Prepared {
+    pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Result<Prepared> {
         let (placed, info): (&Placed, _) = (&kernel.module.0, kernel.info());
         let generation = profile.generation();
         let bytes = placed.link(&info.code);
@@ -60,10 +44,11 @@ impl Prepared {
             program.insts.iter().any(|inst| matches!(inst.flow, Flow::Host(call) if wanted.contains(&call)))
         };
         let mut accesses = program.insts.iter().flat_map(|inst| &inst.ops).filter_map(Op::access);
-        Prepared {
+        let bank = |bank: &warplift_loader::ConstantBank| Ok((bank.number, Bank::new(&placed.link(&bank.data))?));
+        Ok(Prepared {
             name: info.display_name(),
             generation,
-            banks: info.banks.iter().map(|bank| (bank.number, Bank::new(&placed.link(&bank.data)))).collect(),
+            banks: info.banks.iter().map(bank).collect::<Result<_>>()?,
             registers: registers_read(&program),
             unset_registers: if options.checks.init { program.unset_registers() } else { Vec::new() },
             uses_local: accesses.any(|access| matches!(access.space, Space::Local | Space::Generic)),
@@ -71,7 +56,7 @@ impl Prepared {
             prints: calls(&[HostCall::Printf]),
             bytes,
             program: Arc::new(program),
-        }
+        })
     }
 
     /// The text of the machine instruction at a byte address.

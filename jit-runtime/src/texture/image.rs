@@ -207,6 +207,8 @@ pub struct Sampler {
     pub normalized: bool,
     /// Whether integers become floats.
     pub read: ReadMode,
+    /// Whether colours are decoded from sRGB before filtering. It applies to `U8` texels that are read as floats.
+    pub srgb: bool,
     /// Between mipmap levels.
     pub mip_filter: Filter,
     /// Added to the mipmap level.
@@ -222,6 +224,7 @@ impl Default for Sampler {
             address: [AddressMode::Clamp; 3],
             normalized: false,
             read: ReadMode::Element,
+            srgb: false,
             mip_filter: Filter::Point,
             mip_bias: 0.0,
             mip_range: [0.0, f32::INFINITY],

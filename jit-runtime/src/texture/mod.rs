@@ -8,6 +8,7 @@ mod mipmap;
 #[cfg(target_arch = "x86_64")]
 mod quick;
 mod sample;
+mod srgb;
 mod surface;
 mod texels;
 mod view;

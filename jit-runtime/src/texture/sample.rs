@@ -4,7 +4,7 @@
 
 use super::coordinates::{Axis, FULL_WEIGHT, OUTSIDE, Span, cube_face, on_face};
 use super::view::View;
-use super::{Filter, Lanes, Sampler, each, texels};
+use super::{Filter, Lanes, ReadMode, Sampler, TexelType, each, srgb, texels};
 use warplift_translator::ir::{TextureOp, Value};
 use warplift_translator::state::Row;
 
@@ -161,8 +161,30 @@ impl Reader<'_> {
     #[inline(always)]
     fn unfiltered(self, offsets: &Lanes<u32>, out: &mut [Row; 4]) {
         for (channel, row) in (0..).zip(out) {
-            row.0 = texels::unfiltered(self.view, self.sampler.read, offsets, channel);
+            row.0 = self.unfiltered_channel(offsets, channel);
         }
+    }
+
+    #[inline(always)]
+    fn unfiltered_channel(self, offsets: &Lanes<u32>, channel: u32) -> Lanes<u32> {
+        if self.is_srgb(channel) {
+            return srgb::linear(&texels::channel(self.view, offsets, channel));
+        }
+        texels::unfiltered(self.view, self.sampler.read, offsets, channel)
+    }
+
+    /// Alpha is never encoded.
+    #[inline(always)]
+    fn is_srgb(self, channel: u32) -> bool {
+        let (image, sampler) = (&self.view.image, self.sampler);
+        let is_colour = channel < image.channels.min(3);
+        sampler.srgb && is_colour && image.texel == TexelType::U8 && sampler.read == ReadMode::Normalized
+    }
+
+    /// The type in which a channel is filtered.
+    #[inline(always)]
+    fn filtered_as(self, channel: u32) -> TexelType {
+        if self.is_srgb(channel) { TexelType::F32 } else { self.view.image.texel }
     }
 
     #[inline(always)]
@@ -178,7 +200,7 @@ impl Reader<'_> {
         let (x, y) = (self.span(place, 0), self.span(place, 1));
         for ((i, j), row) in [(0, 1), (1, 1), (1, 0), (0, 0)].into_iter().zip(out) {
             let offsets = sum(slice, &sum(&x.ends[i], &y.ends[j]));
-            row.0 = texels::unfiltered(self.view, self.sampler.read, &offsets, component.into());
+            row.0 = self.unfiltered_channel(&offsets, component.into());
         }
     }
 
@@ -195,19 +217,26 @@ impl Reader<'_> {
             }
         }
         for (channel, row) in out.iter_mut().enumerate() {
-            row.0 = if channel < means.len() { texels::filtered(image.texel, &means[channel]) } else { [0; _] };
+            row.0 = if channel < means.len() {
+                texels::filtered(self.filtered_as(channel as u32), &means[channel])
+            } else {
+                [0; _]
+            };
         }
     }
 
     #[inline(always)]
     fn accumulate(self, taps: &[Tap; 4], means: &mut [Lanes<f64>]) {
-        let texel = self.view.image.texel;
         for (channel, mean) in (0..).zip(means) {
+            let texel = self.filtered_as(channel);
             let mut values = [[0; _]; 4];
             for (values, (offsets, weight)) in values.iter_mut().zip(taps).filter(|(_, tap)| tap.1 != [0; _]) {
                 // A texel with no weight mustn't count even if it is infinite.
                 let offsets = each!(|lane| if weight[lane] == 0 { OUTSIDE } else { offsets[lane] });
                 *values = texels::channel(self.view, &offsets, channel);
+                if self.is_srgb(channel) {
+                    *values = srgb::linear(values);
+                }
             }
             texels::align(texel, &mut values);
             for (values, (_, weight)) in values.iter().zip(taps) {

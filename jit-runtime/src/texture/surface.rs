@@ -4,7 +4,7 @@ use super::sample::Place;
 use super::view::View;
 use super::{Lanes, Stray, TexelType, lanes_of};
 use crate::FaultKind;
-use crate::memory::atomic::update_word;
+use crate::memory::atomic::{self, update_word};
 use warplift_translator::eval::{self, SfuMode};
 use warplift_translator::ir::{AtomicOp, Bounds, Func, Rounding, Sign, Value, Width};
 use warplift_translator::state::Row;
@@ -34,35 +34,37 @@ impl Access<'_> {
     pub fn load(&self, width: Width, bounds: Bounds, out: &mut [Row; 4]) -> Result<(), Stray> {
         *out = Default::default();
         self.each_spot(width.bytes(), 1, bounds, |lane, spot| {
-            let mut words = [0u32; 4];
-            // SAFETY: the spot has that many bytes, which are at most the 16 of `words`.
-            unsafe { spot.host.copy_to_nonoverlapping(words.as_mut_ptr().cast(), width.bytes() as usize) };
-            words[0] = match width {
-                Width::Byte(Sign::Signed) => words[0] as i8 as u32,
-                Width::Half(Sign::Signed) => words[0] as i16 as u32,
-                _ => words[0],
-            };
+            // SAFETY: the spot has that many bytes, and is aligned.
+            let words = unsafe { atomic::read(spot.host, width) };
             out.iter_mut().zip(words).for_each(|(row, word)| row.0[lane] = word);
         })
     }
 
     pub fn store(&self, width: Width, bounds: Bounds, values: [&Lanes<u32>; 4]) -> Result<(), Stray> {
         self.each_spot(width.bytes(), 1, bounds, |lane, spot| {
-            let words = values.map(|value| value[lane]);
-            // SAFETY: the spot has that many bytes, which are at most the 16 of `words`.
-            unsafe { spot.host.copy_from_nonoverlapping(words.as_ptr().cast(), width.bytes() as usize) };
+            // SAFETY: the spot has that many bytes, and is aligned.
+            unsafe { atomic::write(spot.host, width, values.map(|value| value[lane])) };
         })
     }
 
     pub fn store_formatted(&self, bounds: Bounds, values: [&Lanes<u32>; 4]) -> Result<(), Stray> {
         let (texel, channels) = self.view.map_or((TexelType::U8, 1), |view| (view.image.texel, view.image.channels));
         let (each, bytes) = (texel.bytes() as usize, texel.bytes() * channels);
-        self.each_spot(bytes, bytes, bounds, |lane, spot| {
-            for (channel, value) in values.iter().take(channels as usize).enumerate() {
-                let bits = narrowed(value[lane], texel).to_le_bytes();
-                // SAFETY: the spot has `each` bytes for every channel, and `bits` has at least as many.
-                unsafe { spot.host.add(channel * each).copy_from_nonoverlapping(bits.as_ptr(), each) };
+        let width = match bytes {
+            1 => Width::Byte(Sign::Unsigned),
+            2 => Width::Half(Sign::Unsigned),
+            4 => Width::Word,
+            8 => Width::Double,
+            _ => Width::Quad,
+        };
+        self.each_spot(width.bytes(), bytes, bounds, |lane, spot| {
+            let mut words = [0u32; 4];
+            let places = bytemuck::bytes_of_mut(&mut words).chunks_mut(each);
+            for (place, value) in places.zip(&values[..channels as usize]) {
+                place.copy_from_slice(&narrowed(value[lane], texel).to_le_bytes()[..each]);
             }
+            // SAFETY: the spot has a texel's bytes, and is aligned.
+            unsafe { atomic::write(spot.host, width, words) };
         })
     }
 
@@ -73,6 +75,13 @@ impl Access<'_> {
         value: Value,
         operand: &dyn Fn(Value) -> &'a Lanes<u32>,
     ) -> Result<(), Stray> {
+        // The surface's format says whether its words have a sign (PTX manual, `sured.p`).
+        let is_signed = self.view.is_some_and(|view| view.image.texel == TexelType::I32);
+        let combine = match combine {
+            AtomicOp::Min(_) if is_signed => AtomicOp::Min(Sign::Signed),
+            AtomicOp::Max(_) if is_signed => AtomicOp::Max(Sign::Signed),
+            _ => combine,
+        };
         self.each_spot(4, 1, bounds, |lane, spot| {
             let new = if let AtomicOp::CompareExchange(new) = combine { operand(new)[lane] } else { 0 };
             // SAFETY: the spot has four bytes, and is aligned.

@@ -37,6 +37,12 @@ impl View {
         View { image, strides, host, bytes: image.bytes() as u32 }
     }
 
+    /// The offset of its last texel.
+    #[cfg(target_arch = "x86_64")]
+    pub fn last_offset(&self) -> u32 {
+        self.bytes - self.strides[0]
+    }
+
     /// Where its first texel is.
     #[cfg(target_arch = "x86_64")]
     pub fn start(&self) -> *const u8 {

@@ -1,9 +1,13 @@
 //! The device's API, on kernels in assembly for both generations.
 
+mod bounded;
 mod checks;
+mod engines;
 mod layers;
 mod limits;
+mod mapped;
 mod memory;
 mod progress;
 mod statistics;
 mod support;
+mod textures;

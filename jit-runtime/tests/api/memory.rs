@@ -2,7 +2,7 @@
 
 use crate::support::Code::{Fermi, Tesla};
 use crate::support::{Rig, assert_says};
-use warplift_jit_runtime::{Engine, FaultKind};
+use warplift_jit_runtime::{Checks, Engine, FaultKind};
 
 #[test]
 fn copies_stay_within_one_live_allocation() {
@@ -54,4 +54,36 @@ fn printed_text_comes_in_order_of_block_on_any_number_of_threads() {
         let expected: String = (0..5000).map(|block| format!("{block}\n{block}\n")).collect();
         assert!(rig.device.take_output() == expected.as_bytes());
     }
+}
+
+#[test]
+fn tesla_drops_the_low_bits_of_an_address_and_only_the_memory_check_objects() {
+    let global = "IADD32I R4, R4, 0x3; GLD.U32 R5, global14[R4]; IADD32I R3, R3, 0x1; GST.U32 global14[R3], R5";
+    let shared = "GLD.U32 R5, global14[R4]; IADD32I R6, R2, 0x1; R2A A2, R6; R2G.U32.U32 g[A2+0x8], R5;
+                  MOV R6, g[A2+0x8]; GST.U32 global14[R3], R6";
+    for code in [global, shared] {
+        for (engine, checks) in
+            [(Engine::Interp, Checks::NONE), (Engine::Jit, Checks::NONE), (Engine::Auto, Checks::ALL)]
+        {
+            let mut rig = Rig::new(Tesla(code), |options| (options.engine, options.checks) = (engine, checks));
+            let words: Vec<u32> = (0..64).map(|index| 0x0403_0201 + index).collect();
+            rig.device.write(rig.input, bytemuck::cast_slice(&words)).unwrap();
+            rig.launch(1, 64).unwrap();
+            assert_eq!(rig.results(), words);
+            let kinds: Vec<_> = rig.device.take_findings().iter().map(|it| it.kind).collect();
+            assert_eq!(kinds, vec![FaultKind::Misaligned; if checks.memory { 2 } else { 0 }]);
+        }
+    }
+}
+
+#[test]
+fn printf_formats_32_values_and_prints_later_specifiers_as_they_stand() {
+    let code = format!(
+        ".global format, 80; .string \"{}%5.2f%%%s\"; .bank 14; .relocate address32, format; .word 0 ---
+         MOV R5, c[0x0][0x20]; MOV R4, c[0xe][0x0]; JCAL vprintf",
+        "%d".repeat(33)
+    );
+    let mut rig = Rig::new(Fermi(&code), |_| ());
+    rig.launch(1, 1).unwrap();
+    assert_eq!(String::from_utf8(rig.device.take_output()).unwrap(), "0".repeat(32) + "%d%5.2f%%s");
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use tempfile::TempDir;
+use warplift_toolchain::Scratch;
 
 use super::inspect::MISSING_LIBRARIES;
 use crate::cli::outcome::Failure;
@@ -64,11 +64,11 @@ pub(super) fn provide(folder: &Path, command: &mut Command) -> io::Result<()> {
 }
 
 /// A private folder from which the dynamic linker can load.
-pub(super) fn temporary_folder() -> Result<TempDir, Failure> {
+pub(super) fn temporary_folder() -> Result<Scratch, Failure> {
     let personal = ["XDG_RUNTIME_DIR", "HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from);
     let places = [env::temp_dir(), "/tmp".into(), "/var/tmp".into(), "/dev/shm".into()].into_iter().chain(personal);
     let mut usable = places.filter(|place| can_load_from(place));
-    let folder = usable.find_map(|place| tempfile::Builder::new().prefix("warplift-").tempdir_in(place).ok());
+    let folder = usable.find_map(|place| Scratch::new_in(&place).ok());
     folder.ok_or_else(|| Failure::new("no temporary folder is writable and allows programs; set TMPDIR to one"))
 }
 

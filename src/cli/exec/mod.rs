@@ -121,7 +121,5 @@ fn conclude(program: &Path, session: &Session, counts: &Counts) {
             (saved, chosen) => say!("captured {saved} of {chosen} launches in {}", capture.folder.display()),
         }
     }
-    if session.settings.summary {
-        say!("{}", report::summary(counts.totals()).trim_end());
-    }
+    say_lines!(report::closing(&session.settings, counts.totals()));
 }

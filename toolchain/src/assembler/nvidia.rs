@@ -122,7 +122,7 @@ impl Assembler {
     }
 
     fn run_program(&self, ptx: &str, words: &[String]) -> Result<Vec<u8>, Error> {
-        let folder = tempfile::tempdir()?;
+        let folder = crate::Scratch::new()?;
         fs::write(folder.path().join("input.ptx"), ptx)?;
         process::run(Command::new(&self.path).current_dir(&folder).args(words).args([
             "input.ptx",

@@ -323,7 +323,7 @@ impl Inst {
     /// Whether some lane can go straight on to the next instruction.
     pub(crate) fn falls_through(&self) -> bool {
         match self.flow {
-            Flow::Next | Flow::Push(..) | Flow::Barrier(_) | Flow::Host(_) => true,
+            Flow::Next | Flow::Push(..) | Flow::Barrier(_) | Flow::Host(_) | Flow::Quads(_) => true,
             _ => self.guard.table != u16::MAX,
         }
     }

@@ -110,6 +110,9 @@ pub enum Flow {
     Barrier(Barrier),
     /// Each lane calls the host, with arguments and result in registers 4 and up.
     Host(HostCall),
+    /// If true, makes all four lanes active in each quad that has an active one. If false, undoes that. The guard is
+    /// [`Guard::ALWAYS`].
+    Quads(bool),
     /// Fault, if any lane executes this.
     Trap(Trap),
 }

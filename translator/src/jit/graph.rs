@@ -266,7 +266,7 @@ impl Walk<'_> {
             Flow::Exit => None,
             Flow::Barrier(_) if inst.synchronizes() => return End::Synchronize(self.node(joins, pc + 1)),
             Flow::Barrier(_) | Flow::Host(_) => return End::Leave(Some(self.node(joins, pc + 1))),
-            Flow::Indirect(_) | Flow::Trap(_) | Flow::Next => return End::Leave(None),
+            Flow::Indirect(_) | Flow::Trap(_) | Flow::Quads(_) | Flow::Next => return End::Leave(None),
         };
         let rest = (guard.table != u16::MAX).then(|| self.node(joins, pc + 1));
         End::Fork { guard, taken, rest, together: matches!(inst.flow, Flow::BranchIfAll(_)) }

@@ -35,7 +35,7 @@ impl Quick {
     /// `None` if this host or this kind of texture has no short path.
     pub fn new(view: View, sampler: &Sampler) -> Option<Quick> {
         let image = &view.image;
-        if !Host::detect().has_avx2() || image.cube || image.texel == TexelType::F16 {
+        if !Host::detect().has_avx2() || image.cube || image.texel == TexelType::F16 || sampler.srgb {
             return None;
         }
         let [fetch, nearest, linear] = match (image.texel.bytes(), image.channels) {
@@ -100,7 +100,7 @@ unsafe fn unfiltered<const BYTES: usize, const CHANNELS: usize, const FETCH: boo
     out: &mut [Row; 4],
 ) {
     let spots = it.spots::<FETCH>(at);
-    // SAFETY: a spot made of the view's axes is a texel of the view.
+    // SAFETY: the caller's promise.
     fill(out, |strip| it.format.unfiltered(unsafe { it.format.load::<BYTES, CHANNELS>(&it.view, &spots[strip]) }));
 }
 

@@ -23,7 +23,7 @@ impl Format {
     /// Each channel as an extended integer or a float's bits, and zero on the border.
     ///
     /// # Safety
-    /// Each offset must start `BYTES * CHANNELS` bytes of the view.
+    /// The view's texels must have `CHANNELS` channels of `BYTES` bytes.
     #[inline]
     #[target_feature(enable = "avx2")]
     pub unsafe fn load<const BYTES: usize, const CHANNELS: usize>(
@@ -31,8 +31,10 @@ impl Format {
         view: &View,
         at: &Spot,
     ) -> [__m256i; CHANNELS] {
-        // SAFETY: the same contract.
-        let words = unsafe { words(view.start(), &at.offset, BYTES * CHANNELS) };
+        // The axes keep offsets inside already. This keeps a mistake in their arithmetic from reading the host's memory.
+        let offsets = _mm256_min_epu32(at.offset, all(view.last_offset() as i32));
+        // SAFETY: there is a texel's worth of the view at any offset up to the last.
+        let words = unsafe { words(view.start(), &offsets, BYTES * CHANNELS) };
         std::array::from_fn(|channel| {
             let (word, bits) = (_mm256_and_si256(words[channel * BYTES / 4], at.inside), 8 * BYTES as i32);
             let top = _mm256_sllv_epi32(word, all(32 - bits - channel as i32 * bits % 32));

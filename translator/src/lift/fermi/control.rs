@@ -23,6 +23,7 @@ impl Lifter<'_> {
             Op::Ret => self.leave(Flow::Park(Join::Return)),
             Op::Longjmp => self.leave(Flow::Park(Join::LongJump)),
             Op::Exit => self.leave(Flow::Exit),
+            Op::Sam | Op::Ram => self.steps.emit(Guard::ALWAYS, Flow::Quads(op == Op::Sam)),
             Op::Bpt => self.breakpoint(),
             _ => return None,
         }

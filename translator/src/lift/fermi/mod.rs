@@ -10,6 +10,7 @@ mod float;
 mod integer;
 mod memory;
 mod operand;
+mod quad;
 mod shuffle;
 mod simd;
 mod surface;
@@ -91,6 +92,7 @@ impl Lifter<'_> {
             Ffma => self.ffma(),           Dfma => self.dfma(),
             Fmnmx => self.min_max(Single), Dmnmx => self.min_max(Double),
             Rro => self.rro(),             Mufu => self.mufu(),
+            Fswz => self.fswz(),
 
             Iadd => self.iadd(),           Iscadd => self.iscadd(),
             Imul => self.imul(),           Imad => self.imad(),
@@ -143,7 +145,7 @@ impl Lifter<'_> {
             VselN => return Err("what VSEL selects is unknown"),
             B2r => return Err("the layout of a barrier's state is unknown"),
             Nop | Bar | Bra | Brx | Jmp | Jmx | Cal | Jcal | Ssy | Pbk | Pcnt | Pret | Plongjmp | Brk | Cont | Ret
-            | Longjmp | Exit | Bpt | Short | Sched => unreachable!("`lift` handles {op:?}"),
+            | Longjmp | Exit | Bpt | Sam | Ram | Short | Sched => unreachable!("`lift` handles {op:?}"),
         }
         Ok(())
     }

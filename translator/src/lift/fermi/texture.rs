@@ -50,6 +50,9 @@ impl Lifter<'_> {
             Op::Txd => TextureKind::Sample(self.gradients(axes, taken)?),
             // A kernel has no implicit level, so a bias counts from zero.
             _ if self.get(LEVEL_MODE) >= 2 => TextureKind::Sample(Detail::Level(self.next(Run::Second, taken))),
+            _ if self.has(WHOLE_QUADS) && !self.has(LEVEL_MODE) => {
+                TextureKind::Sample(self.quad_gradients(coordinates))
+            }
             _ => TextureKind::Sample(Detail::Base),
         };
         let offsets = offsets.or_else(|| self.texel_offsets(op, taken));
