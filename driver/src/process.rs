@@ -66,9 +66,7 @@ pub fn is_member() -> bool {
 
 /// How PTX is compiled, unless the program says otherwise.
 pub fn compile_options() -> CompileOptions {
-    let mut options = CompileOptions::default();
-    options.cache = !session().settings.no_cache;
-    options
+    session().settings.compile_options()
 }
 
 /// A device with the session's options.

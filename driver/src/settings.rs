@@ -58,6 +58,10 @@ pub struct Settings {
     pub shuffle: Option<u64>,
     /// Whether to do without the disk cache.
     pub no_cache: bool,
+    /// Macros for source, as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Folders in which source looks for headers.
+    pub include_dirs: Vec<PathBuf>,
     /// The folder for listings of compiled code.
     pub dump: Option<PathBuf>,
     /// Whether to name compiled code for `perf`.
@@ -102,6 +106,16 @@ impl Settings {
     /// The card that was asked for, if any.
     pub fn card(&self) -> Result<Option<&'static Profile>, Error> {
         self.device.as_deref().map(device_named).transpose()
+    }
+
+    /// How source is compiled.
+    #[doc(hidden)]
+    pub fn compile_options(&self) -> warplift_toolchain::CompileOptions {
+        let mut options = warplift_toolchain::CompileOptions::default();
+        options.cache = !self.no_cache;
+        options.defines = self.defines.clone();
+        options.include_dirs = self.include_dirs.clone();
+        options
     }
 
     /// The options of a device that runs kernels this way.

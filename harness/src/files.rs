@@ -49,6 +49,14 @@ impl Sandbox {
         Ok(path)
     }
 
+    /// The path of an existing folder.
+    pub(crate) fn folder(&self, name: &str) -> Result<PathBuf, String> {
+        let path = Path::new(".").join(self.shown(name));
+        let real = path.canonicalize().ok().filter(|real| real.is_dir());
+        self.admit(&path, &real.ok_or_else(|| format!("there is no folder {}", path.display()))?)?;
+        Ok(path)
+    }
+
     /// The path of a regular file, which need not exist yet.
     pub(crate) fn writable(&self, name: &str) -> Result<PathBuf, String> {
         let path = self.shown(name);

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use toml_edit::Key;
+use toml_edit::{Array, Key};
 use warplift_loader::names::{self, parameter_types};
 use warplift_loader::{Kernel, Module};
+use warplift_toolchain::opencl::{Argument, ArgumentKind, LAUNCH_SYMBOL, Signature};
 
 use crate::array::Element;
 use crate::quick::quoted;
@@ -19,21 +20,60 @@ enum Guess {
     Buffer(Element, u32),
     Scalar(Element),
     Bytes(u32),
+    /// OpenCL's local memory, with so many bytes for each work-item.
+    Local(u32),
+    /// An image of floats, with these sides and layers.
+    Image(&'static str),
+    Sampler,
 }
 
-/// A launch file for one kernel of `module`, which is at `path` from the launch file's folder.
-pub fn first_launch_file(path: &str, module: &Module, kernel: &Kernel) -> String {
-    let (guesses, source) = guesses(module, kernel);
+/// A module as a launch file names it. Paths start at the launch file's folder.
+#[derive(Clone, Debug, Default)]
+pub struct ModuleFile {
+    /// The file.
+    pub path: String,
+    /// The macros that its source needs.
+    pub defines: Vec<String>,
+    /// The folders of its headers.
+    pub include_dirs: Vec<String>,
+    /// Its OpenCL kernels' declarations.
+    pub signatures: Vec<Signature>,
+}
+
+impl ModuleFile {
+    fn keys(&self) -> String {
+        let lists = [("defines", &self.defines), ("include", &self.include_dirs)];
+        let lines = lists.iter().filter(|(_, list)| !list.is_empty());
+        let lines = lines.map(|(key, list)| format!("{key} = {}\n", Array::from_iter(*list)));
+        format!("module = {}\n{}", quoted(&self.path), lines.collect::<String>())
+    }
+}
+
+/// A launch file for one kernel of `module`.
+pub fn first_launch_file(file: &ModuleFile, module: &Module, kernel: &Kernel) -> String {
+    let signature = file.signatures.iter().find(|signature| signature.name == kernel.name);
+    let (guesses, source) =
+        signature.map_or_else(|| guesses(module, kernel), |signature| from_opencl(signature, kernel));
+    let threads = kernel.max_threads.unwrap_or(u32::MAX).clamp(1, 128);
+    let block = kernel.required_block.map_or(vec![threads], Vec::from);
+    let threads = block.iter().fold(1u32, |all, &side| all.saturating_mul(side)).max(1);
     let (mut buffers, mut args) = (String::new(), String::new());
     for (number, guess) in (1..).zip(guesses) {
+        let declared = signature.map(|it| it.arguments[number - 1].name.clone());
+        let name = declared.unwrap_or_else(|| format!("arg{number}"));
+        let mut buffer = |element: Element, each: u32| {
+            let (count, range) = (COUNT * each, if element.is_float() { "" } else { ", min = 0, max = 100" });
+            let contents = format!("type = \"{element}\", count = {count}, random = {{ seed = {number}{range} }}");
+            let _ = writeln!(buffers, "{} = {{ {contents} }}", Key::new(&name));
+            quoted(&name)
+        };
         let _ = match guess {
-            Guess::Buffer(element, each) => {
-                let range = if element.is_float() { "" } else { ", min = 0, max = 100" };
-                let count = COUNT * each;
-                let contents = format!("type = \"{element}\", count = {count}, random = {{ seed = {number}{range} }}");
-                let _ = writeln!(buffers, "arg{number} = {{ {contents} }}");
-                writeln!(args, "    \"arg{number}\",")
+            Guess::Buffer(element, each) => writeln!(args, "    {},", buffer(element, each)),
+            Guess::Image(shape) => {
+                writeln!(args, "    {{ image = {{ buffer = {}, {shape}, channels = 4 }} }},", buffer(Element::F32, 4))
             }
+            Guess::Sampler => writeln!(args, "    {{ sampler = {{ filter = \"point\", address = \"clamp\" }} }},"),
+            Guess::Local(each) => writeln!(args, "    {{ local = {} }},", each.saturating_mul(threads)),
             Guess::Scalar(element) if element.is_float() => writeln!(args, "    {{ {element} = 1.0 }},"),
             Guess::Scalar(element) => {
                 writeln!(args, "    {{ {element} = {} }},", if element.size() > 1 { COUNT } else { 1 })
@@ -47,10 +87,7 @@ pub fn first_launch_file(path: &str, module: &Module, kernel: &Kernel) -> String
     } else {
         &kernel.name
     };
-    let threads = kernel.max_threads.unwrap_or(u32::MAX).clamp(1, 128);
-    let block = kernel.required_block.map_or(vec![threads], Vec::from);
-    let grid = (COUNT / block.iter().fold(1u32, |all, &side| all.saturating_mul(side)).max(1)).max(1);
-    let module_line = quoted(path);
+    let (grid, module_keys) = ((COUNT / threads).max(1), file.keys());
     let width = if module.pointer_width.is_none() {
         "pointer_bits = 32  # the module doesn't say; 64 if it was built with -m64\n"
     } else {
@@ -60,7 +97,7 @@ pub fn first_launch_file(path: &str, module: &Module, kernel: &Kernel) -> String
         "# {source}\n\
          # Edit the sizes and the values, and try it with `warplift run`. Once the results are right,\n\
          # `warplift test --bless` records them, and `warplift test` guards them.\n\
-         module = {module_line}\n{width}\
+         {module_keys}{width}\
          check = [\"memory\"]  # also \"race\", \"init\" and \"sync\", or \"all\"\n\n\
          [buffers]\n{buffers}\n{}\
          [[launch]]\nkernel = {}\ngrid = [{grid}]\nblock = {block:?}\n\
@@ -78,7 +115,10 @@ fn suggestions(module: &Module, kernel: &Kernel) -> String {
         true => String::new(),
         false => format!("# [{title}]\n{}\n", lines.concat()),
     };
-    let symbols = module.variables.iter().filter(|variable| !variable.name.contains(['$', '.']));
+    let symbols = module
+        .variables
+        .iter()
+        .filter(|variable| !variable.name.contains(['$', '.']) && variable.name != LAUNCH_SYMBOL);
     let symbols =
         symbols.map(|it| format!("# {} = {{ type = \"u8\", count = {}, fill = 0 }}\n", key(&it.name), it.size));
     let bound = |slots: &[warplift_loader::Slot]| {
@@ -111,6 +151,35 @@ fn guesses(module: &Module, kernel: &Kernel) -> (Vec<Guess>, String) {
     }
 }
 
+fn from_opencl(signature: &Signature, kernel: &Kernel) -> (Vec<Guess>, String) {
+    let sizes = kernel.params.iter().flatten().map(|param| param.size);
+    let guesses = signature.arguments.iter().zip(sizes).map(|(argument, size)| opencl_argument(argument, size));
+    let declared: Vec<_> = signature.arguments.iter().map(|it| format!("{} {}", it.type_name, it.name)).collect();
+    (guesses.collect(), format!("For {}({}).", signature.name, declared.join(", ")).escape_debug().to_string())
+}
+
+fn opencl_argument(argument: &Argument, size: u32) -> Guess {
+    // A vector is `float __attribute__((ext_vector_type(4)))`, and three elements take the room of four.
+    let mut words = argument.base_type.split([' ', '*', '(', ')']);
+    let element = words.next().and_then(|name| builtin(name, 8));
+    let each = words.find_map(|word| word.parse::<u32>().ok()).map_or(1, u32::next_power_of_two);
+    match (argument.kind, element) {
+        (ArgumentKind::Value, Some(element)) if each == 1 => Guess::Scalar(element),
+        (ArgumentKind::Value, _) => Guess::Bytes(size),
+        (ArgumentKind::Global | ArgumentKind::Constant, Some(element)) => Guess::Buffer(element, each),
+        (ArgumentKind::Global | ArgumentKind::Constant, None) => Guess::Buffer(Element::U32, 4),
+        (ArgumentKind::Local, _) => Guess::Local(element.map_or(16, |element| element.size() as u32 * each)),
+        (ArgumentKind::Sampler, _) => Guess::Sampler,
+        (ArgumentKind::Image, _) => Guess::Image(match argument.base_type.as_str() {
+            "image3d_t" => "size = [16, 8, 8]",
+            "image2d_array_t" => "size = [16, 8], layers = 8",
+            "image2d_t" => "size = [32, 32]",
+            "image1d_array_t" => "size = [32], layers = 32",
+            _ => "size = [1024]",
+        }),
+    }
+}
+
 fn declared(text: &str, size: Option<u32>, pointer: u32) -> Guess {
     let words = text.split([' ', '*']).filter(|word| !["", "const", "volatile", "restrict"].contains(word));
     let base = words.collect::<Vec<_>>().join(" ");
@@ -140,7 +209,8 @@ fn builtin(name: &str, pointer: u32) -> Option<Element> {
         "long" if pointer == 4 => Element::I32,
         "unsigned long" if pointer == 4 => Element::U32,
         "long" | "long long" => Element::I64,
-        "unsigned long" | "unsigned long long" => Element::U64,
+        "unsigned long" | "ulong" | "unsigned long long" => Element::U64,
+        "half" => Element::F16,
         "float" => Element::F32,
         "double" => Element::F64,
         _ => return None,

@@ -37,7 +37,7 @@ pub use case::{Build, Case};
 pub use diff::{Diff, KernelCounts, diff};
 pub use discover::{discover, has_launch, is_toml};
 pub use error::Error;
-pub use init::first_launch_file;
+pub use init::{ModuleFile, first_launch_file};
 pub use junit::write_junit;
 pub use quick::Quick;
 pub use run::{Hooks, Run, Stop};

@@ -20,6 +20,7 @@ pub struct Binary {
     images: Vec<Image>,
     /// The file is one image, in no container.
     bare: bool,
+    prefers_ptx: bool,
 }
 
 impl Binary {
@@ -40,7 +41,12 @@ impl Binary {
     }
 
     fn new(images: Vec<Image>, bare: bool) -> Self {
-        Self { path: None, images, bare }
+        Self { path: None, images, bare, prefers_ptx: false }
+    }
+
+    /// Makes [`choose`](Self::choose) take a unit's machine code only where it has no PTX for the device.
+    pub fn preferring_ptx(self) -> Self {
+        Self { prefers_ptx: true, ..self }
     }
 
     /// The file that it was read from.
@@ -82,9 +88,11 @@ impl Binary {
     pub fn preferred_arch(&self) -> Result<Arch, Error> {
         let code = || self.images.iter().filter(|image| image.kind.is_machine_code()).map(|image| image.arch);
         let source = self.images.iter().filter(|image| !image.kind.is_machine_code() && image.arch <= LAST_FERMI);
-        (code().filter(|arch| arch.is_fermi()).min())
+        let for_source = source.map(|image| image.arch.max(FIRST_FERMI)).min();
+        (for_source.filter(|_| self.prefers_ptx))
+            .or_else(|| code().filter(|arch| arch.is_fermi()).min())
             .or_else(|| code().filter(|arch| arch.is_tesla()).max())
-            .or_else(|| source.map(|image| image.arch.max(FIRST_FERMI)).min())
+            .or(for_source)
             .or_else(|| self.images.iter().any(|image| self.suits(image, KEPLER)).then_some(KEPLER))
             .ok_or_else(|| self.named(self.nothing_for(None)))
     }
@@ -102,7 +110,10 @@ impl Binary {
             usable.retain(|(_, image)| image.pointer_width != Some(PointerWidth::Bits32));
         }
         let best = |unit: &[(usize, &Image)]| {
-            let found = unit.iter().rev().max_by_key(|(_, image)| (image.kind.is_machine_code(), image.arch));
+            let found = unit
+                .iter()
+                .rev()
+                .max_by_key(|(_, image)| (image.kind.is_machine_code() != self.prefers_ptx, image.arch));
             found.map(|&(index, _)| index)
         };
         usable.chunk_by(|a, b| a.1.unit == b.1.unit).filter_map(best).collect()

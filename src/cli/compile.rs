@@ -8,6 +8,7 @@ use warplift_loader::{Arch, PointerWidth};
 use warplift_toolchain::{Binary, CompileOptions};
 
 use super::outcome::{Failure, InFile};
+use super::source::SourceOptions;
 use super::{Outcome, Status};
 
 #[derive(clap::Args)]
@@ -27,12 +28,6 @@ pub(super) struct Args {
     /// The assembler's level of optimisation
     #[arg(short = 'O', default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3), value_name = "0-3")]
     opt_level: u8,
-    /// Define a macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// Search this folder for headers
-    #[arg(short = 'I', value_name = "DIR")]
-    include_dirs: Vec<PathBuf>,
     /// Flush single-precision denormals to zero
     #[arg(long)]
     ftz: bool,
@@ -45,6 +40,8 @@ pub(super) struct Args {
     /// Neither read nor write the disk cache
     #[arg(long)]
     no_cache: bool,
+    #[command(flatten)]
+    preprocessor: SourceOptions,
 }
 
 fn pointer_width(text: &str) -> Result<PointerWidth, &'static str> {
@@ -53,14 +50,12 @@ fn pointer_width(text: &str) -> Result<PointerWidth, &'static str> {
 
 impl Args {
     fn options(&self) -> CompileOptions {
-        let mut options = CompileOptions::default();
+        let mut options = self.preprocessor.options();
         options.pointer_width = self.bits;
         options.opt_level = self.opt_level;
         options.lines = !self.no_lines;
         options.flush_denormals = self.ftz;
         options.max_registers = self.max_registers;
-        options.defines = self.defines.clone();
-        options.include_dirs = self.include_dirs.clone();
         options.cache = !self.no_cache;
         options
     }

@@ -6,6 +6,7 @@ use warplift_loader::{Arch, Image, ListingStyle, Module, UnknownInstruction, dis
 use warplift_toolchain::Binary;
 
 use super::outcome::{Failure, InFile};
+use super::source::SourceOptions;
 use super::{Outcome, Status};
 
 const UNKNOWN_SHOWN: usize = 10;
@@ -26,10 +27,12 @@ pub(super) struct Args {
     /// Show each instruction's bits
     #[arg(long)]
     bits: bool,
+    #[command(flatten)]
+    source: SourceOptions,
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let binary = Binary::open(&args.file)?;
+    let binary = Binary::open(&args.file)?.with_options(args.source.options());
     let mut modules = modules(&binary, &args)?;
     if let Some(name) = &args.kernel {
         keep_kernels(&mut modules, name).in_file(&args.file)?;

@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use warplift_harness::{first_launch_file, write_atomic};
+use warplift_harness::{ModuleFile, first_launch_file, write_atomic};
 use warplift_jit_runtime::Profile;
 use warplift_loader::{Arch, Kernel, Module, names};
 use warplift_toolchain::Binary;
 
 use super::outcome::{Failure, InFile};
+use super::source::SourceOptions;
 use super::{Outcome, Status};
 
 #[derive(clap::Args)]
@@ -24,6 +25,8 @@ pub(super) struct Args {
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    source: SourceOptions,
 }
 
 pub(super) fn run(args: Args) -> Outcome {
@@ -33,12 +36,20 @@ pub(super) fn run(args: Args) -> Outcome {
         return Err(Failure::new("it exists already; name another with --output, or replace it with --force"))
             .in_file(output);
     }
-    let binary = Binary::open(&args.module)?;
+    let binary = Binary::open(&args.module)?.with_options(args.source.options());
     let modules = binary.load(Arch(Profile::default_for(binary.preferred_arch()?.0).sm))?;
     let (module, kernel) = choose(&modules, args.kernel.as_deref()).in_file(&args.module)?;
     let folder = Path::new(".").join(output.parent().unwrap_or(Path::new(""))).canonicalize().in_file(output)?;
     let real = args.module.canonicalize()?;
-    let text = first_launch_file(&relative(&real, &folder), module, kernel);
+    let include_dirs =
+        args.source.include_dirs.iter().map(|dir| Ok(relative(&dir.canonicalize().in_file(dir)?, &folder)));
+    let file = ModuleFile {
+        path: relative(&real, &folder),
+        defines: args.source.defines.clone(),
+        include_dirs: include_dirs.collect::<Result<_, Failure>>()?,
+        signatures: binary.signatures()?,
+    };
+    let text = first_launch_file(&file, module, kernel);
     if to_stdout {
         out!("{text}")?;
         return Ok(Status::Success);
@@ -76,5 +87,5 @@ fn relative(file: &Path, folder: &Path) -> String {
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let parts: Vec<_> =
         up.chain(file.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy()).collect();
-    parts.join("/")
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
 }

@@ -5,6 +5,7 @@ mod output;
 mod options;
 mod outcome;
 mod selection;
+mod source;
 mod terminal;
 
 mod asm;

@@ -67,6 +67,8 @@ pub(super) struct RunOptions {
     /// Trace only this warp of each block
     #[arg(long, value_name = "N", requires = "trace", value_parser = clap::value_parser!(u32).range(..32))]
     trace_warp: Option<u32>,
+    #[command(flatten)]
+    source: super::source::SourceOptions,
 }
 
 impl RunOptions {
@@ -86,6 +88,9 @@ impl RunOptions {
         settings.timeout = self.timeout;
         settings.shuffle = self.shuffle;
         settings.no_cache = self.no_cache;
+        settings.defines = self.source.defines.clone();
+        // A program under `exec` may change directory.
+        settings.include_dirs = self.source.include_dirs.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
         settings.dump = self.dump.clone();
         settings.perf_map = self.perf_map;
         if let Some(path) = &self.trace {

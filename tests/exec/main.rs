@@ -6,3 +6,4 @@ mod capture;
 mod host;
 mod linking;
 mod process;
+mod source;

@@ -1,7 +1,6 @@
-//! Kernels from source. Tests are skipped where their tools are missing, unless `WARPLIFT_TEST_SOURCE` is set.
+//! Kernels from source. Tests are skipped where clang is missing, unless `WARPLIFT_TEST_SOURCE` is set.
 
 use libtest_mimic::Trial;
-use warplift::{Arch, Binary};
 use warplift_toolchain::Toolchain;
 
 use crate::hosts::{PTX, Packing, entry, fatbin};
@@ -10,33 +9,37 @@ use crate::support::{Said, Scratch, WARPLIFT};
 const SOURCE: &str = "tests/modules/source";
 const SAXPY: &str = "tests/corpus/programs/saxpy";
 
+/// Whether the tests that need clang are to run.
+pub fn has_clang() -> bool {
+    std::env::var_os("WARPLIFT_TEST_SOURCE").is_some() || Toolchain::find().clang.is_ok()
+}
+
 pub fn trials() -> Vec<Trial> {
-    let (tools, required) = (Toolchain::find(), std::env::var_os("WARPLIFT_TEST_SOURCE").is_some());
-    let ptx = required
-        || Binary::from_bytes(b".version 2.0\n.target sm_20\n.entry k { exit; }").unwrap().load(Arch(20)).is_ok();
-    let cuda = required || ptx && tools.clang.is_ok();
-    let opencl = cuda;
-    let groups = [
-        (true, trials![a_wrong_assembler_is_named, the_script_installs_only_what_is_missing].into()),
-        (ptx, trials![ptx_runs_bare_or_from_a_fatbin, wrong_ptx_is_quoted, a_missing_clang_says_how_to_get_it].into()),
-        (opencl, trials![opencl_runs, a_missing_libclc_says_how_to_get_it, doctor_tries_each_language].into()),
-        (
-            cuda,
-            Vec::from(trials![
-                cuda_runs_and_so_do_its_ptx_and_its_cubin,
-                a_whole_programs_kernels_run,
-                an_edited_header_is_noticed,
-                a_compile_error_is_quoted,
-                reports_name_the_source_line,
-                includes_stay_within_the_launch_files_reach,
-                compile_takes_options,
-            ]),
-        ),
+    let plain = trials![
+        a_wrong_assembler_is_named,
+        the_script_installs_only_what_is_missing,
+        ptx_runs_bare_or_from_a_fatbin,
+        wrong_ptx_is_quoted,
+        a_missing_clang_says_how_to_get_it,
     ];
-    groups
-        .into_iter()
-        .flat_map(|(able, trials)| trials.into_iter().map(move |it| it.with_ignored_flag(!able)))
-        .collect()
+    let with_clang = trials![
+        cuda_runs_and_so_do_its_ptx_and_its_cubin,
+        a_whole_programs_kernels_run,
+        an_edited_header_is_noticed,
+        a_compile_error_is_quoted,
+        reports_name_the_source_line,
+        includes_stay_within_the_launch_files_reach,
+        compile_takes_options,
+        every_command_takes_macros_and_headers,
+        ptx_may_call_libdevices_names,
+        opencl_runs,
+        a_missing_libclc_says_how_to_get_it,
+        doctor_tries_each_language,
+    ];
+    let with_shell = trials![the_users_assembler_wins_and_is_spared_its_faults];
+    let with_clang = with_clang.map(|trial| trial.with_ignored_flag(!has_clang()));
+    let with_shell = with_shell.map(|trial| trial.with_ignored_flag(!(has_clang() && cfg!(unix))));
+    plain.into_iter().chain(with_clang).chain(with_shell).collect()
 }
 
 /// Runs `warplift` with these changes to its environment.
@@ -171,4 +174,76 @@ fn compile_takes_options() {
     assert!(!scratch.run("info out.cubin").is(0, &["sm_21, 32-bit"]).out.contains("source lines"));
     scratch.run("compile store.cu -o store.cu").is(2, &["would replace the source"]);
     scratch.run("compile out.cubin").is(2, &["not one source file"]);
+}
+
+fn every_command_takes_macros_and_headers() {
+    let scratch = Scratch::new();
+    write_store(&scratch, "store.cu", "#include <value.h>");
+    scratch.write("include/value.h", "#define VALUE (BASE + 4)");
+    let case = format!("defines = [\"BASE=3\"]\ninclude = \"include\"\n{STORE}");
+    scratch.case("test", &case).is(0, &[]);
+    scratch.case("run -DBASE=38", &case).is(0, &["42"]);
+    scratch.case("test", &case.replace("\"include\"", "\"..\"")).is(2, &["--root"]);
+    scratch.write("store.cl", "#include <value.h>\nkernel void store(global int *out) { *out = VALUE; }");
+    scratch.run("run store.cl --kernel store --grid 1 --block 1 i32[1] -I include -D BASE=96").is(0, &["100"]);
+    scratch.run("disasm store.cl -I include -D BASE=0x1230").is(0, &["0x1234"]);
+    scratch.run("init store.cl -I include -D BASE=1230 --force").is(0, &[]);
+    scratch.run("run case.toml").is(0, &["1234"]);
+}
+
+fn ptx_may_call_libdevices_names() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "store.ptx",
+        ".version 3.2\n.target sm_20\n.address_size 64
+        .extern .func (.param .b32 r) __nv_cbrtf(.param .b32 x);
+        .extern .func (.param .b32 r) __nv_float2int_rn(.param .b32 x);
+        .entry store(.param .u64 out) {
+            .reg .b32 v; .reg .b64 p; .param .b32 a; .param .b32 b;
+            st.param.f32 [a], 343.0; call (b), __nv_cbrtf, (a); ld.param.b32 v, [b];
+            st.param.b32 [a], v; call (b), __nv_float2int_rn, (a); ld.param.b32 v, [b];
+            ld.param.u64 p, [out]; st.global.b32 [p], v;
+        }",
+    );
+    scratch.case("test --module store.ptx", STORE).is(0, &[]);
+}
+
+/// A stand-in for `ptxas` keeps its input, and answers with a cubin that stores 8.
+fn the_users_assembler_wins_and_is_spared_its_faults() {
+    let scratch = Scratch::new();
+    write_store(&scratch, "store.cu", "#define VALUE 8");
+    scratch.run("compile store.cu -o answer.cubin").is(0, &[]);
+    write_store(&scratch, "store.cu", "#define VALUE 7");
+    scratch.write("case.toml", STORE);
+    let clang = Toolchain::find().clang.unwrap();
+    let scripts = [
+        (
+            "ptxas",
+            "[ $1 = --version ] && echo 'release 8.0, V8' && exit\ncp input.ptx \"$HERE\"; cp \"$HERE/answer.cubin\" output.cubin",
+        ),
+        ("clang", "echo \"$@\" >\"$HERE/words\"; exec \"$CLANG\" \"$@\""),
+    ];
+    for (name, script) in scripts {
+        // Another process writes it, so that no thread of ours forks while it is open.
+        let write = ["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" >$0; chmod +x $0", name, script];
+        assert!(scratch.program("sh").args(write).status().unwrap().success());
+    }
+    let (here, data) = (scratch.path(""), scratch.path("data"));
+    let run = |assembler| {
+        let paths = [("HERE", &here), ("CLANG", &clang), ("XDG_DATA_HOME", &data)]
+            .map(|(name, path)| (name, path.to_str().unwrap()));
+        run_with(
+            &scratch,
+            &[&paths[..], &[("WARPLIFT_CLANG", "./clang"), ("WARPLIFT_PTXAS", assembler)]].concat(),
+            "test case.toml",
+        )
+    };
+    run("./ptxas").is(1, &["8"]);
+    assert!(scratch.read("input.ptx").contains(".address_size 64\n.pragma \"nounroll\";"));
+    assert!(scratch.read("words").contains("-disable-block-placement"));
+    run("").is(0, &[]);
+    // What an earlier `doctor --script` left is chosen, though this one is no library.
+    scratch.write("data/warplift/libnvidia-ptxjitcompiler.so", "");
+    run("").is(2, &["libnvidia-ptxjitcompiler.so", "can't be used"]);
+    run("builtin").is(0, &[]);
 }

@@ -32,7 +32,13 @@ impl Binary {
     /// new, a cubin, or text that ends in a zero. `read(address, length)` fetches the program's memory. It may be asked
     /// for the rest of the 4 KiB page in which text ends, and for nothing else past the end.
     pub fn from_memory(address: u64, read: &dyn Fn(u64, usize) -> Option<Vec<u8>>) -> Result<Self, Error> {
-        loader::Binary::from_memory(address, read).map(Self::from)
+        loader::Binary::from_memory(address, read).map(|file| Self::from(file).as_for_a_program())
+    }
+
+    /// Chooses images as a program's driver does, for which `CUDA_FORCE_PTX_JIT=1` puts PTX before machine code.
+    pub fn as_for_a_program(self) -> Self {
+        let is_forced = std::env::var("CUDA_FORCE_PTX_JIT").is_ok_and(|value| value.trim() == "1");
+        Self { file: if is_forced { self.file.preferring_ptx() } else { self.file }, ..self }
     }
 
     /// Changes how PTX and other source is compiled.
@@ -83,6 +89,15 @@ impl Binary {
         assembler.assemble(&[&ptx], arch, width, &self.options).map_err(|error| self.file.named(error))
     }
 
+    /// The PTX of each translation unit, or `None` if one has only machine code for `device`.
+    pub fn ptx_units(&self, device: Arch) -> Result<Option<Vec<String>>, Error> {
+        let chosen = self.file.clone().preferring_ptx().choose(device);
+        if chosen.is_empty() || chosen.iter().any(|&index| self.images()[index].kind.is_machine_code()) {
+            return Ok(None);
+        }
+        chosen.into_iter().map(|index| self.compile_to_ptx(index)).collect::<Result<_, _>>().map(Some)
+    }
+
     /// The PTX of an image of source.
     pub fn compile_to_ptx(&self, index: usize) -> Result<String, Error> {
         let image = self.image(index)?;
@@ -93,6 +108,16 @@ impl Binary {
             (kind, _) => Err(Error::NoImage(format!("this is {kind}, which is already machine code"))),
         });
         ptx.map_err(|error| self.file.named(error))
+    }
+
+    /// The declarations of the kernels of OpenCL source, or of PTX that was made of it.
+    pub fn signatures(&self) -> Result<Vec<opencl::Signature>, Error> {
+        match self.images() {
+            [Image { kind: ImageKind::OpenCl | ImageKind::Ptx, .. }] => {
+                Ok(opencl::Signature::all_in_comments(&self.compile_to_ptx(0)?).unwrap_or_default())
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// The module in one image of machine code, for listing. See [`Image::inspect`].

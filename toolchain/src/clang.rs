@@ -80,6 +80,7 @@ fn language_words(has_library: bool, options: &CompileOptions) -> Vec<&'static s
     words.extend([if is_64 { "-m64" } else { "-m32" }, "-include", "warplift_cuda.h"]);
     words.extend(has_library.then_some("-D__WARPLIFT_LIBDEVICE__"));
     words.extend(options.flush_denormals.then_some("-fgpu-flush-denormals-to-zero"));
+    words.extend(job::assembler_words());
     if options.lines {
         words.extend(job::LINE_WORDS);
     }

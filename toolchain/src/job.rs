@@ -100,6 +100,11 @@ pub(crate) fn library_words(library: &Path) -> [OsString; 4] {
     ["-Xclang".into(), "-mlink-builtin-bitcode".into(), "-Xclang".into(), library.into()]
 }
 
+/// NVIDIA's assembler miscompiles loops whose blocks clang has reordered.
+pub(crate) fn assembler_words() -> &'static [&'static str] {
+    if matches!(find::nvidia_assembler(), Ok(Some(_))) { &["-mllvm", "-disable-block-placement"] } else { &[] }
+}
+
 /// Whether `source` may have a directive, in any spelling.
 pub(crate) fn has_directive(source: &[u8]) -> bool {
     source.contains(&b'#') || source.windows(2).any(|pair| pair == b"%:" || pair == b"??")

@@ -44,7 +44,8 @@ pub(super) fn load_binary(context: &Context, out: &Out<Handle>, opened: Opened, 
 
 pub(crate) extern "C" fn load(out: Out<Handle>, path: Text) -> Status {
     Driver::in_context(|context| {
-        load_binary(context, &out, Binary::open(OsStr::from_bytes(path.bytes()?)), process::compile_options())
+        let opened = Binary::open(OsStr::from_bytes(path.bytes()?)).map(Binary::as_for_a_program);
+        load_binary(context, &out, opened, process::compile_options())
     })
 }
 

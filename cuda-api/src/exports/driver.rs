@@ -67,7 +67,7 @@ implemented! {
         cuModuleGetTexRef => module::get_texture,
         cuModuleGetSurfRef => module::get_surface,
     }
-    "Linking, of one input" {
+    "Linking of PTX" {
         cuLinkCreate | cuLinkCreate_v2 => compile::create_link,
         cuLinkAddData | cuLinkAddData_v2 => compile::add_data,
         cuLinkAddFile | cuLinkAddFile_v2 => compile::add_file,

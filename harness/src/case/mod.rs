@@ -2,6 +2,7 @@
 
 pub(crate) mod contents;
 mod node;
+pub(crate) mod opencl;
 mod parse;
 pub(crate) mod schema;
 pub(crate) mod step;
@@ -42,6 +43,8 @@ pub(crate) struct Plan {
     pub(crate) builds: Vec<Build>,
     pub(crate) settings: Settings,
     pub(crate) pointer_width: Option<PointerWidth>,
+    pub(crate) defines: Vec<String>,
+    pub(crate) include_dirs: Vec<At<String>>,
     pub(crate) buffers: Vec<Buffer>,
     /// `[symbols]`, `[textures]` and `[surfaces]`.
     pub(crate) setup: Changes,

@@ -11,6 +11,7 @@ mod tests {
     use warplift_jit_runtime::Profile;
 
     use super::super::contents::{CONTENTS_KEYS, POINTER_KEYS, RANDOM_KEYS};
+    use super::super::opencl;
     use super::super::parse::{BUFFER_KEYS, EXPECT_KEYS, MODULE_KEYS, TOP_KEYS, expectable_faults};
     use super::super::step::{ARGUMENT_KEYS, LAUNCH_KEYS, STEP_KEYS};
     use super::super::texture::{ADDRESS_MODES, FILTERS, READ_MODES, SAMPLER_KEYS, SURFACE_KEYS};
@@ -40,6 +41,8 @@ mod tests {
             ("/definitions/surface", SURFACE_KEYS.to_vec()),
             ("/definitions/texture", [SURFACE_KEYS, SAMPLER_KEYS].concat()),
             ("/definitions/texture/properties/read", names(READ_MODES)),
+            ("/definitions/argument/properties/image", opencl::IMAGE_KEYS.to_vec()),
+            ("/definitions/argument/properties/sampler", opencl::SAMPLER_KEYS.to_vec()),
             ("/definitions/filter", names(FILTERS)),
             ("/definitions/address_mode", names(ADDRESS_MODES)),
             ("/definitions/step", [LAUNCH_KEYS, STEP_KEYS].concat()),

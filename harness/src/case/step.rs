@@ -1,7 +1,10 @@
 //! `[[launch]]` entries.
 
+use warplift_toolchain::opencl::Sampler;
+
 use super::contents::{Contents, Pointer, StoredPointer};
 use super::node::{Node, Parsed, Table};
+use super::opencl::{self, Image};
 use super::texture::Binding;
 use crate::array::Element;
 use crate::error::{At, Blame};
@@ -9,9 +12,10 @@ use crate::error::{At, Blame};
 /// What any entry takes.
 pub(super) const STEP_KEYS: &[&str] = &["set", "textures", "surfaces", "repeat", "while", "steps"];
 /// What an entry takes if it is no group.
-pub(super) const LAUNCH_KEYS: &[&str] = &["kernel", "grid", "block", "shared", "args"];
+pub(super) const LAUNCH_KEYS: &[&str] = &["kernel", "grid", "block", "shared", "global_offset", "args"];
 /// What an argument takes beside the names of the types.
-pub(super) const ARGUMENT_KEYS: &[&str] = &["buffer", "bytes", "local", "offset", "pointers", "align"];
+pub(super) const ARGUMENT_KEYS: &[&str] =
+    &["buffer", "bytes", "local", "image", "sampler", "offset", "pointers", "align"];
 
 /// A launch or a group of them.
 #[derive(Debug)]
@@ -43,6 +47,8 @@ pub(crate) struct Launch {
     pub(crate) grid: At<[u32; 3]>,
     pub(crate) block: At<[u32; 3]>,
     pub(crate) shared: u32,
+    /// OpenCL's first global ID.
+    pub(crate) global_offset: Option<At<Vec<u32>>>,
     pub(crate) args: At<Vec<Argument>>,
 }
 
@@ -57,6 +63,8 @@ pub(crate) enum Argument {
     },
     /// So many bytes of OpenCL's local memory.
     Local(u32),
+    Image(Image),
+    Sampler(Sampler),
 }
 
 impl Step {
@@ -108,6 +116,7 @@ impl Launch {
             grid: shape("grid")?,
             block: shape("block")?,
             shared: table.or_default("shared", Node::whole)?,
+            global_offset: table.maybe("global_offset", global_offset)?,
             args: args.unwrap_or(At { value: Vec::new(), place: table.place }),
         })
     }
@@ -124,7 +133,7 @@ impl Argument {
         }
         let types = Element::NAMES.map(|known| known.0);
         let table = node.table(&[&types, ARGUMENT_KEYS].concat())?;
-        let main = table.one_of(&[&types[..], &["buffer", "bytes", "local"]].concat())?;
+        let main = table.one_of(&[&types[..], &["buffer", "bytes", "local", "image", "sampler"]].concat())?;
         let main = main.ok_or_else(|| node.place().problem(format!("an argument is {FORMS}")))?;
         for (key, owner) in [("offset", "buffer"), ("pointers", "bytes"), ("align", "bytes")] {
             if let Some(stray) = table.get(key).filter(|_| main.key != owner) {
@@ -135,6 +144,8 @@ impl Argument {
             Some(element) => Self::Scalar(element, element.encode(main.number()?).at(main.place())?),
             None if main.key == "buffer" => Self::Pointer(Pointer::parse(table)?),
             None if main.key == "local" => Self::Local(main.whole()?),
+            None if main.key == "image" => Self::Image(Image::parse(main)?),
+            None if main.key == "sampler" => Self::Sampler(opencl::sampler(main)?),
             None => Self::Bytes {
                 bytes: hex(main)?,
                 pointers: table.or_default("pointers", StoredPointer::parse_list)?,
@@ -142,6 +153,11 @@ impl Argument {
             },
         })
     }
+}
+
+fn global_offset(node: Node<'_>) -> Parsed<At<Vec<u32>>> {
+    let offset = Some(node.some(Node::whole)?).filter(|offset| offset.len() <= 3);
+    Ok(node.at(offset.ok_or_else(|| node.wants("1 to 3 numbers"))?))
 }
 
 fn alignment(node: Node<'_>) -> Parsed<u32> {

@@ -53,7 +53,7 @@ impl Binding {
         Self::parse(node, node.table(SURFACE_KEYS)?)
     }
 
-    fn parse(node: Node<'_>, table: Table<'_>) -> Parsed<Self> {
+    pub(super) fn parse(node: Node<'_>, table: Table<'_>) -> Parsed<Self> {
         let channels =
             |node: Node<'_>| node.whole().ok().filter(|n| [1, 2, 4].contains(n)).ok_or_else(|| node.wants("1, 2 or 4"));
         let binding = Self {

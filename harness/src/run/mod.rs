@@ -3,6 +3,7 @@
 pub(crate) mod expect;
 pub(crate) mod memory;
 mod modules;
+mod opencl;
 mod results;
 mod scope;
 mod script;
@@ -106,7 +107,7 @@ impl<'a> Run<'a> {
         let buffers = scope::allocate(case, &mut device).map_err(|problem| case.locate(problem))?;
         let mut scope =
             Scope { case, modules: Modules::load(&mut device, modules, &case.plan.pins).map_err(refused)?, buffers };
-        let ops = script::compile(&mut scope).map_err(|problem| case.locate(problem))?;
+        let ops = script::compile(&mut scope, &mut device).map_err(|problem| case.locate(problem))?;
         Ok(Self { scope, device: RefCell::new(device), settings, hooks: hooks.clone(), ops, next: 0, started })
     }
 

@@ -8,15 +8,26 @@ use crate::case::{Build, BuildOrigin, Case};
 use crate::error::{At, Blame, Error, Problem};
 use crate::settings::Settings;
 
-/// A build's code, and the card that will run it.
-pub(super) fn read(case: &Case, build: &Build, settings: &Settings) -> Result<(&'static Profile, Vec<Module>), Error> {
-    let (card, mut options) = (settings.card()?, CompileOptions::default());
-    options.cache = !settings.no_cache;
+/// How a build is compiled, if it is source.
+fn compile_options(case: &Case, build: &Build, settings: &Settings) -> Result<CompileOptions, Problem> {
+    let mut options = settings.compile_options();
     options.pointer_width = case.plan.pointer_width.unwrap_or(options.pointer_width);
     // A stranger's source could otherwise include any file, and have the compiler's errors quote it.
     if let BuildOrigin::LaunchFile(_) = build.origin {
-        options.roots = case.files.folders().to_vec();
+        options.roots = [case.files.folders(), &settings.include_dirs].concat();
     }
+    // The command line wins: the last definition counts, and the first folder.
+    options.defines.splice(..0, case.plan.defines.iter().cloned());
+    for name in &case.plan.include_dirs {
+        options.include_dirs.push(case.files.folder(&name.value).at(name.place)?);
+    }
+    Ok(options)
+}
+
+/// A build's code, and the card that will run it.
+pub(super) fn read(case: &Case, build: &Build, settings: &Settings) -> Result<(&'static Profile, Vec<Module>), Error> {
+    let card = settings.card()?;
+    let options = compile_options(case, build, settings).map_err(|problem| case.locate(problem))?;
     let load = |path: &std::path::Path| -> Result<_, warplift_loader::Error> {
         let binary = Binary::open(path)?.with_options(options.clone());
         let card = match (card, build.image.and_then(|index| binary.images().get(index))) {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use warplift_jit_runtime::{Arg, Kernel, Launch};
+use warplift_jit_runtime::{Arg, Device, Kernel, Launch};
 
 use super::memory::{Region, Store};
+use super::opencl;
 use super::scope::Scope;
 use super::texture::Bind;
 use crate::case::contents::Origin;
@@ -40,7 +41,7 @@ pub(super) struct Places {
     pub(super) args: Place,
 }
 
-pub(super) fn compile(scope: &mut Scope<'_>) -> Result<Vec<Op>, Problem> {
+pub(super) fn compile(scope: &mut Scope<'_>, device: &mut Device) -> Result<Vec<Op>, Problem> {
     let plan = &scope.case.plan;
     // Kernels come first, since they settle which translation unit's symbols are meant.
     let mut kernels = HashMap::new();
@@ -49,7 +50,8 @@ pub(super) fn compile(scope: &mut Scope<'_>) -> Result<Vec<Op>, Problem> {
             kernels.insert(launch.kernel.value.as_str(), scope.modules.kernel(&launch.kernel)?);
         }
     }
-    let mut script = Script { scope, kernels, ops: Vec::new() };
+    let has_offsets = plan.launches().iter().any(|launch| launch.global_offset.is_some());
+    let mut script = Script { scope, device, kernels, has_offsets, ops: Vec::new() };
     for buffer in &plan.buffers {
         if buffer.uninitialized && !matches!(buffer.contents.origin, Origin::Unsaid) {
             return Err(buffer.contents.place().problem("an `uninitialized` buffer takes only a `type` and a `count`"));
@@ -67,7 +69,9 @@ pub(super) fn compile(scope: &mut Scope<'_>) -> Result<Vec<Op>, Problem> {
 
 struct Script<'a> {
     scope: &'a Scope<'a>,
+    device: &'a mut Device,
     kernels: HashMap<&'a str, Kernel>,
+    has_offsets: bool,
     ops: Vec<Op>,
 }
 
@@ -80,7 +84,13 @@ impl Script<'_> {
         }
         self.bindings(&step.changes)?;
         match &step.action {
-            Action::Launch(launch) => self.ops.push(Op::Launch(self.call(launch)?)),
+            Action::Launch(launch) => {
+                let call = self.call(launch)?;
+                if self.has_offsets {
+                    self.ops.extend(opencl::store_range(&call.kernel, launch)?.map(Op::Store));
+                }
+                self.ops.push(Op::Launch(call));
+            }
             Action::Group(steps) => steps.iter().try_for_each(|step| self.step(step))?,
         }
         let flag = step.flag.as_ref().map(|name| match self.scope.region(name)? {
@@ -98,7 +108,7 @@ impl Script<'_> {
         Ok(())
     }
 
-    fn call(&self, said: &step::Launch) -> Result<Call, Problem> {
+    fn call(&mut self, said: &step::Launch) -> Result<Call, Problem> {
         let mut launch = Launch::new(said.grid.value, said.block.value).shared(said.shared);
         for argument in &said.args.value {
             launch = launch.arg(self.argument(argument)?);
@@ -107,10 +117,13 @@ impl Script<'_> {
         Ok(Call { kernel: self.kernels[said.kernel.value.as_str()].clone(), name: said.kernel.clone(), launch, places })
     }
 
-    fn argument(&self, argument: &Argument) -> Result<Arg, Problem> {
+    fn argument(&mut self, argument: &Argument) -> Result<Arg, Problem> {
         Ok(match argument {
             Argument::Pointer(pointer) => Arg::Pointer(self.scope.address(pointer)?),
             Argument::Local(bytes) => Arg::Local(*bytes),
+            Argument::Image(image) => Arg::Pointer(opencl::place_image(self.scope, self.device, image)?),
+            // It is as wide as a pointer.
+            Argument::Sampler(sampler) => Arg::Pointer(sampler.bits().into()),
             Argument::Scalar(element, bits) => {
                 Arg::Bytes { bytes: bits.to_le_bytes()[..element.size()].to_vec(), align: element.size() as u32 }
             }

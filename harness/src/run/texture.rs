@@ -33,10 +33,16 @@ impl Bind {
     }
 }
 
-fn image(scope: &Scope<'_>, binding: &Binding) -> Result<Image, Problem> {
+/// The type of a channel.
+pub(super) fn element(scope: &Scope<'_>, binding: &Binding) -> Result<Element, Problem> {
+    let element = binding.element.or(scope.region(&binding.texels.buffer)?.element);
+    element.ok_or_else(|| binding.name.place.problem("this needs a `type`"))
+}
+
+pub(super) fn image(scope: &Scope<'_>, binding: &Binding) -> Result<Image, Problem> {
     let (place, buffer) = (binding.name.place, &binding.texels.buffer);
     let (region, address) = (scope.region(buffer)?, scope.address(&binding.texels)?);
-    let element = binding.element.or(region.element).ok_or_else(|| place.problem("this needs a `type`"))?;
+    let element = element(scope, binding)?;
     let (texel, room) = (texel_type(element).at(place)?, region.bytes - binding.texels.offset);
     let image = if binding.size.is_empty() {
         let most = room / (element.size() as u64 * u64::from(binding.channels));

@@ -97,7 +97,7 @@ impl Assembler {
         }
         // Compilers write their own version whether or not they use its features, and a real use is still refused.
         let newest = PTX_VERSIONS.iter().find(|(known, _)| *known >= release).map_or((1, 4), |&(_, ptx)| ptx);
-        let ptx = ptx::with_version_at_most(ptx, newest);
+        let ptx = without_unrolling(ptx::with_version_at_most(ptx, newest));
         let key = Key::default().with_tool(&self.path).with(words.join(" ")).with(&ptx);
         key.get_or_make(options.cache, || {
             let cubin =
@@ -150,6 +150,25 @@ impl Assembler {
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
+}
+
+/// The driver's assembler miscompiles a shape of loop that clang makes, unless it unrolls nothing. Lines keep their numbers.
+fn without_unrolling(mut ptx: String) -> String {
+    let mut offset = 0;
+    let mut after_head = None;
+    for line in ptx.split_inclusive('\n').take_while(|line| !line.contains(".entry")) {
+        offset += line.len();
+        if line.starts_with(".version 1.") {
+            return ptx;
+        }
+        if [".target", ".address_size"].iter().any(|directive| line.trim_start().starts_with(directive)) {
+            after_head = Some(offset);
+        }
+    }
+    if let Some(offset) = after_head {
+        ptx.insert_str(offset, ".pragma \"nounroll\"; ");
+    }
+    ptx
 }
 
 /// The cubin or the error log, through the nvPTXCompiler interface.

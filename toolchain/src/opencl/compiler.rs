@@ -89,6 +89,7 @@ impl<'a> Compiler<'a> {
         let mut words: Vec<OsString> =
             LANGUAGE.iter().chain(&["-target", target, "-Xclang", &extensions]).map(Into::into).collect();
         words.extend(job::LINE_WORDS.iter().filter(|_| base.lines).map(Into::into));
+        words.extend(job::assembler_words().iter().map(Into::into));
         words.extend(options.words.iter().map(Into::into));
         for folder in &base.include_dirs {
             words.extend(["-I".into(), std::path::absolute(folder)?.into()]);
