@@ -170,9 +170,10 @@ impl<'a> Linker<'a> {
             Some((index, address - start))
         });
         if let Some((index, addend)) = variable {
+            // Types 3 and 4 ask for a generic address, and the others for a constant's address in its bank.
             return match self.constant_offsets.get(&index) {
-                Some(&offset) => (None, addend.wrapping_add(offset.into())),
-                None => (Some(Target::Variable(index)), addend),
+                Some(&offset) if !matches!(raw.kind, 3 | 4) => (None, addend.wrapping_add(offset.into())),
+                _ => (Some(Target::Variable(index)), addend),
             };
         }
         if is_code(self.file, symbol.section) {

@@ -2,13 +2,27 @@
 
 use crate::CompileOptions;
 use warplift_loader::{Arch, Error, PointerWidth};
+use warplift_ptx::{Options, Unit};
 
-/// Assembles and links `units` of PTX into one cubin.
+/// Assembles and links `units` of PTX into one cubin, with what they use of a `library`.
 pub(super) fn assemble(
-    _units: &[&str],
-    _arch: Arch,
-    _width: PointerWidth,
-    _options: &CompileOptions,
+    units: &[&str],
+    library: Option<&str>,
+    arch: Arch,
+    width: PointerWidth,
+    options: &CompileOptions,
 ) -> Result<Vec<u8>, Error> {
-    Err(Error::MissingTool("an assembler was not found; set WARPLIFT_PTXAS to a ptxas of CUDA 8 or older".into()))
+    let name = |number| if units.len() == 1 { "PTX".to_owned() } else { format!("PTX unit {number}") };
+    let names: Vec<String> = (1..=units.len()).map(name).collect();
+    let units = names.iter().zip(units).map(|(name, text)| Unit::new(name, text));
+    let units: Vec<Unit> = units.chain(library.map(|text| Unit::library("the maths library", text))).collect();
+    let options = Options {
+        arch,
+        pointer_width: Some(width),
+        max_registers: options.max_registers,
+        lines: options.lines,
+        optimize: options.opt_level > 0,
+        ..Options::default()
+    };
+    warplift_ptx::assemble(&units, &options)?.to_cubin()
 }

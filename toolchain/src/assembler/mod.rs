@@ -42,11 +42,10 @@ impl Assembler {
         options: &CompileOptions,
     ) -> Result<Vec<u8>, Error> {
         let maths = clang::libdevice_for(units, width, options.cache)?;
-        let units = &[units, maths.as_deref().as_slice()].concat()[..];
-        match (&self.0, units) {
-            (Some(nvidia), [ptx]) => nvidia.assemble(ptx, arch, width, options),
+        match (&self.0, units, &maths) {
+            (Some(nvidia), [ptx], None) => nvidia.assemble(ptx, arch, width, options),
             // NVIDIA's links nothing.
-            _ => builtin::assemble(units, arch, width, options),
+            _ => builtin::assemble(units, maths.as_deref(), arch, width, options),
         }
     }
 }

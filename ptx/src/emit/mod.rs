@@ -1,0 +1,11 @@
+//! From functions with their registers allocated to a kernel's machine code.
+
+mod encode;
+mod kernel;
+mod regions;
+mod resources;
+mod sequence;
+
+pub use encode::Opcodes;
+pub use kernel::{Routine, link};
+pub use sequence::sequence;

@@ -1,0 +1,109 @@
+//! Finds where the lanes that a branch parts meet again: at its immediate post-dominator.
+//!
+//! The blocks from the branches that share a join up to that join are a region, which runs with the join on the
+//! reconvergence stack. A region takes in the whole of any other that it reaches into, so regions nest even where the
+//! flow is irreducible. An edge may enter several at once, and leaves only the innermost, at its join.
+
+use crate::ir::{Block, BlockId, Blocks, Dominators, End, Forest, Function, postorder};
+
+/// Each region is named by its join.
+pub struct Regions {
+    /// The innermost region around each block.
+    pub of_block: Vec<Option<BlockId>>,
+    /// The region around each region.
+    parents: Vec<Option<BlockId>>,
+    /// For each region, how many are open within it, itself included.
+    depths: Vec<usize>,
+}
+
+/// Lanes that go here are done with the function, so none need wait for them.
+fn is_way_out(block: &Block) -> bool {
+    block.end == End::Trap || block.is_bare_exit()
+}
+
+fn onward(function: &Function, block: &Block) -> Blocks {
+    let successors = block.end.successors();
+    let staying: Blocks = successors.iter().copied().filter(|&next| !is_way_out(&function.blocks[next])).collect();
+    if staying.is_empty() { Blocks::from_slice(successors) } else { staying }
+}
+
+/// Each block's immediate post-dominator, with the blocks in an order that has each before its own.
+fn post_dominators(successors: &[Blocks]) -> Vec<(BlockId, Option<BlockId>)> {
+    let count = successors.len();
+    let mut predecessors = vec![Vec::new(); count];
+    for (from, successors) in successors.iter().enumerate() {
+        successors.iter().for_each(|&to| predecessors[to].push(from));
+    }
+    // A loop with no way on counts as ending at its last block, which is then a root of the search.
+    let (mut is_reached, mut is_end) = (vec![false; count], vec![false; count]);
+    let ends = (0..count).filter(|&block| successors[block].is_empty()).chain((0..count).rev());
+    let order = postorder(ends, count, |block| {
+        is_end[block] = !successors[block].iter().any(|&next| is_reached[next]);
+        is_reached[block] = true;
+        predecessors[block].clone()
+    });
+    // Node 0 stands for leaving the function.
+    let mut nodes = vec![0; count];
+    order.iter().enumerate().for_each(|(place, &block)| nodes[block] = count - place);
+    let mut later = vec![Vec::new(); count + 1];
+    for block in 0..count {
+        later[nodes[block]]
+            .extend(is_end[block].then_some(0).into_iter().chain(successors[block].iter().map(|&next| nodes[next])));
+    }
+    let parents = Dominators::new(&later).parents;
+    order.iter().map(|&block| (block, order.get(count - parents[nodes[block]]).copied())).collect()
+}
+
+impl Regions {
+    pub fn find(function: &Function) -> Regions {
+        let successors: Vec<Blocks> = function.blocks.iter().map(|block| onward(function, block)).collect();
+        let (count, joins) = (successors.len(), post_dominators(&successors));
+        let mut branches = vec![Vec::new(); count];
+        for &(block, join) in &joins {
+            let diverges = successors[block].len() == 2
+                && matches!(function.blocks[block].end, End::Branch { is_uniform: false, .. });
+            if let Some(join) = join.filter(|&join| diverges && !is_way_out(&function.blocks[join])) {
+                branches[join].push(block);
+            }
+        }
+        let mut regions = Regions { of_block: vec![None; count], parents: vec![None; count], depths: vec![0; count] };
+        let mut outermost = Forest::new(count);
+        for &(join, _) in &joins {
+            let mut pending = std::mem::take(&mut branches[join]);
+            while let Some(block) = pending.pop() {
+                match regions.of_block[block].map(|inner| outermost.root(inner)) {
+                    _ if block == join => {}
+                    None => {
+                        regions.of_block[block] = Some(join);
+                        pending.extend(&successors[block]);
+                    }
+                    Some(inner) if inner != join => {
+                        regions.parents[inner] = Some(join);
+                        outermost.link(inner, join);
+                        pending.push(inner);
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        for &(join, _) in joins.iter().rev() {
+            regions.depths[join] = regions.parents[join].map_or(0, |parent| regions.depths[parent]) + 1;
+        }
+        regions
+    }
+
+    /// How many joins are open in a block.
+    pub fn depth(&self, block: BlockId) -> usize {
+        self.of_block[block].map_or(0, |join| self.depths[join])
+    }
+
+    /// How many joins are open on arriving by an edge, before any more are pushed.
+    pub fn depth_on_arrival(&self, from: BlockId, to: BlockId) -> usize {
+        (self.depth(from) - usize::from(self.of_block[from] == Some(to))).min(self.depth(to))
+    }
+
+    /// The joins that are open in a block, innermost first.
+    pub fn around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(self.of_block[block], |&join| self.parents[join])
+    }
+}
