@@ -91,11 +91,11 @@ impl Compiler<'_> {
             let is_library = self.program.is_library(self.program.function(id).name.at);
             let Some(Lowered { function, may_inline, .. }) = self.functions.get_mut(&id) else { continue };
             passes::inline(function, |callee| inlinable.get(&callee));
-            passes::optimize(function, self.program.target, optimizes);
+            passes::optimize(function, &self.program.target, optimizes);
             if optimizes && is_library && *may_inline {
                 inlinable.extend(passes::inlinable(function).map(|body| (id, body)));
             }
-            passes::select(function);
+            passes::select(function, &self.program.target);
         }
     }
 
@@ -121,8 +121,8 @@ impl Compiler<'_> {
             }
         }
         let routines: Vec<&Routine> = order.iter().rev().map(|&id| &self.routines[&(id, limit)]).collect();
-        let (params, Bounds { max_threads, required_block, .. }) = (Some(self.functions[&id].params.clone()), bounds);
-        Ok(Kernel { params, max_threads, required_block, ..emit::link(&routines, &self.program, opcodes)? })
+        let kernel = emit::link(&routines, self.functions[&id].params.clone(), &self.program, opcodes)?;
+        Ok(Kernel { max_threads: bounds.max_threads, required_block: bounds.required_block, ..kernel })
     }
 
     /// A callee saves nothing: its caller keeps values in the registers that it leaves alone. One that isn't done yet
@@ -141,11 +141,11 @@ impl Compiler<'_> {
             })?;
         let frame = Frame::lay_out(&function);
         declared.name.at.limit("bytes of local memory", frame.bytes.into(), limits::FRAME_BYTES)?;
-        frame.apply(&mut function, self.program.target, declared.is_kernel);
+        frame.apply(&mut function, &self.program.target, declared.is_kernel);
         passes::straighten(&mut function, self.program.options.optimize);
         let clobbers = function.callees().fold(registers, |all, callee| all | self.clobbers(callee, limit));
         let stack_bytes = self.deepest_call(&function, limit).map(|deepest| deepest.saturating_add(frame.bytes));
-        Ok(Routine { id, steps: emit::sequence(&function), clobbers, registers, stack_bytes })
+        Ok(Routine { id, steps: emit::sequence(&function, &self.program.target), clobbers, registers, stack_bytes })
     }
 
     /// The most stack that one of a function's calls needs, unless that has no bound.

@@ -18,6 +18,12 @@ pub const PREDICATES: u32 = 7;
 /// The stack pointer is always a multiple of this.
 pub const STACK_ALIGNMENT: u32 = 16;
 
+/// The bank of the addresses of `.global` variables, and of the descriptors of textures.
+pub const ADDRESS_BANK: u8 = 14;
+/// The bank of each kernel's literals.
+pub const LITERAL_BANK: u8 = 16;
+pub const INSTRUCTION_BYTES: u32 = 8;
+
 /// A word in a constant bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BankWord {
@@ -26,8 +32,8 @@ pub struct BankWord {
 }
 
 impl BankWord {
-    const fn driver(offset: u16) -> Self {
-        Self { bank: 0, offset }
+    pub const fn driver(offset: u32) -> Self {
+        Self { bank: 0, offset: offset as u16 }
     }
 
     /// The word that is `words` further on.
@@ -37,11 +43,9 @@ impl BankWord {
 }
 
 /// Where the driver puts things, and how big the card is.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub generation: Generation,
-    /// The newest architecture whose PTX instructions it has.
-    pub features: Arch,
     pub shared_window: BankWord,
     pub local_window: BankWord,
     pub block_size: BankWord,
@@ -50,33 +54,42 @@ pub struct Target {
     pub params: BankWord,
     /// The bank of `.const` variables.
     pub variable_bank: u8,
-    /// The bank of the addresses of `.global` variables, and of the descriptors of textures.
-    pub address_bank: u8,
-    /// The bank of each kernel's literals.
-    pub literal_bank: u8,
+    /// Whether textures and surfaces are reached through handles, which the driver leaves after the parameters.
+    pub is_bindless: bool,
     pub registers_per_multiprocessor: u32,
     /// Enough for any coordinate of a block in its grid.
     pub block_index_bits: u32,
+    /// How many instructions follow each scheduling word, if there are any.
+    pub scheduled_run: Option<usize>,
 }
 
-const FERMI: Target = Target {
-    generation: Generation::Fermi,
-    features: Arch(21),
-    shared_window: BankWord::driver(0x0),
-    local_window: BankWord::driver(0x4),
-    block_size: BankWord::driver(0x8),
-    grid_size: BankWord::driver(0x14),
-    stack_top: BankWord { bank: 1, offset: 0x100 },
-    params: BankWord::driver(0x20),
-    variable_bank: 2,
-    address_bank: 14,
-    literal_bank: 16,
-    registers_per_multiprocessor: 32 << 10,
-    block_index_bits: 16,
-};
-
 impl Target {
-    pub fn of(arch: Arch) -> Option<&'static Target> {
-        matches!(arch.0, 20 | 21).then_some(&FERMI)
+    pub fn of(arch: Arch) -> Option<Target> {
+        let generation = arch.generation()?;
+        let (abi, is_kepler) = (generation.abi(), generation == Generation::Kepler);
+        let driver = abi.driver_bank?;
+        Some(Target {
+            generation,
+            shared_window: BankWord::driver(driver.shared_window),
+            local_window: BankWord::driver(driver.local_window),
+            block_size: BankWord::driver(driver.block_size),
+            grid_size: BankWord::driver(driver.grid_size),
+            stack_top: driver.stack_top.map_or(BankWord { bank: 1, offset: 0x100 }, BankWord::driver),
+            params: BankWord::driver(driver.params),
+            variable_bank: abi.variable_bank,
+            is_bindless: abi.bindless,
+            registers_per_multiprocessor: if is_kepler { 64 << 10 } else { 32 << 10 },
+            block_index_bits: if is_kepler { 31 } else { 16 },
+            scheduled_run: is_kepler.then_some(7),
+        })
+    }
+
+    pub fn is_kepler(&self) -> bool {
+        self.generation == Generation::Kepler
+    }
+
+    /// The address of the instruction with an index, which doesn't count scheduling words.
+    pub fn address_of(&self, index: usize) -> u32 {
+        INSTRUCTION_BYTES * (index + self.scheduled_run.map_or(0, |run| index / run + 1)) as u32
     }
 }

@@ -87,7 +87,7 @@ fn ptx_runs_bare_or_from_a_fatbin() {
 fn wrong_ptx_is_quoted() {
     let scratch = Scratch::new();
     scratch.write("wrong.ptx", ".version 2.0\n.target sm_20\n.entry k {\n  leave;\n}\n");
-    scratch.run("compile wrong.ptx").is(2, &["wrong.ptx: NVIDIA's assembler refused", "4 | leave;"]);
+    scratch.run("compile wrong.ptx").is(2, &["wrong.ptx: PTX:4:3: `leave` is not an instruction", "  leave;"]);
 }
 
 fn cuda_runs_and_so_do_its_ptx_and_its_cubin() {

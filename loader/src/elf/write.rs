@@ -4,7 +4,7 @@ use super::emit::{Section, Symbol, Tables};
 use super::{ANY_WIDTH_SECTION, RELOCATIONS, SYMBOL_IS_ENTRY, SYMBOL_SURFACE, SYMBOL_TEXTURE, info, lines};
 use crate::{ConstantBank, Data, Error, Kernel, Module, PointerWidth, RelocationKind, Storage, Target, limits};
 use object::elf::{SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_LOPROC, SHT_NOBITS, SHT_PROGBITS, STT_FUNC, STT_OBJECT};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 const READ_ONLY: u64 = SHF_ALLOC as u64;
 const WRITABLE: u64 = (SHF_ALLOC | SHF_WRITE) as u64;
@@ -16,6 +16,7 @@ pub(crate) fn write(module: &Module) -> Result<Vec<u8>, Error> {
     let mut writer = Writer {
         tables: Tables::default(),
         variables: Vec::new(),
+        constants: HashSet::new(),
         undefined: HashMap::new(),
         module_info: Vec::new(),
         lines: Section { name: ".debug_line".into(), kind: SHT_PROGBITS, ..Section::default() },
@@ -43,6 +44,8 @@ struct Writer<'a> {
     tables: Tables,
     /// The symbol of each of the module's variables.
     variables: Vec<u32>,
+    /// Those of them that are in constant banks.
+    constants: HashSet<u32>,
     /// The symbols of textures, surfaces and the driver's functions, by kind and name.
     undefined: HashMap<(u8, &'a str), u32>,
     module_info: Vec<u8>,
@@ -74,7 +77,13 @@ impl<'a> Writer<'a> {
                 Target::Variable(index) => self.variables[*index],
                 Target::Function(name) => self.undefined(STT_FUNC, name),
             };
-            let entry = (start as u32 + relocation.offset, relocation_number(relocation.kind), symbol);
+            let number = match relocation.kind {
+                // The plain types would ask for a constant's address in its bank.
+                RelocationKind::Address32 if self.constants.contains(&symbol) => 3,
+                RelocationKind::Address64 if self.constants.contains(&symbol) => 4,
+                kind => relocation_number(kind),
+            };
+            let entry = (start as u32 + relocation.offset, number, symbol);
             self.tables.section(section).relocations.push(entry);
         }
         let bytes = &mut self.tables.section(section).bytes;
@@ -115,6 +124,9 @@ impl<'a> Writer<'a> {
                 size,
             }));
         }
+        let symbols = module.variables.iter().zip(&self.variables);
+        let constants = symbols.filter(|(variable, _)| matches!(variable.storage, Storage::Constant { .. }));
+        self.constants = constants.map(|(_, &symbol)| symbol).collect();
         limits::check("the total of the variables", self.tables.section(blank).size, u32::MAX.into())?;
         let filled = self.tables.section(filled);
         limits::check("the total of the initialised variables", filled.size, limits::IMAGE_BYTES)?;

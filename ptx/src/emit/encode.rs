@@ -2,7 +2,7 @@
 
 use super::sequence::Control;
 use crate::ir::{Base, Callee, Inst, Number, Op, Place, Slot, Src, Value, VariableId};
-use crate::target::BankWord;
+use crate::target::{BankWord, LITERAL_BANK};
 use ahash::AHashMap;
 use warplift_decoder::Generation;
 use warplift_decoder::specs::Field;
@@ -26,8 +26,7 @@ impl Opcodes {
 /// It gathers the kernel's literals as it goes.
 pub struct Encoder<'e> {
     opcodes: &'e Opcodes,
-    variables: AHashMap<VariableId, u32>,
-    literal_bank: u8,
+    variables: AHashMap<VariableId, Base>,
     pub literals: Vec<u8>,
     literal_offsets: AHashMap<(u64, usize), usize>,
 }
@@ -53,8 +52,8 @@ fn short_immediate(slot: Slot, bits: u64) -> Option<u64> {
 }
 
 impl<'e> Encoder<'e> {
-    pub fn new(opcodes: &'e Opcodes, variables: AHashMap<VariableId, u32>, literal_bank: u8) -> Self {
-        Self { opcodes, variables, literal_bank, literals: Vec::new(), literal_offsets: AHashMap::new() }
+    pub fn new(opcodes: &'e Opcodes, variables: AHashMap<VariableId, Base>) -> Self {
+        Self { opcodes, variables, literals: Vec::new(), literal_offsets: AHashMap::new() }
     }
 
     /// Its target is the distance in bytes from the next instruction.
@@ -70,6 +69,11 @@ impl<'e> Encoder<'e> {
             Control::Trap => ("BPT", TRAP | IMMEDIATE.place(1)),
         };
         self.opcodes.0[mnemonic] | bits
+    }
+
+    /// Says to wait as long as it can after each of the next instructions, which is always safe.
+    pub fn schedule(&self) -> u64 {
+        self.opcodes.0["SCHED"] | 0x2f_2f2f_2f2f_2f2f << 4
     }
 
     /// A call through a pointer is given the distance to address 0, which the pointer is added to.
@@ -103,10 +107,21 @@ impl<'e> Encoder<'e> {
         self.opcodes.0[mnemonic] | word
     }
 
+    /// An operand with what the kernel decided for its variable.
+    fn resolve(&self, src: Src) -> Base {
+        let Base::Variable(id, offset) = src.base else { return src.base };
+        match self.variables.get(&id) {
+            Some(&Base::Constant(word)) => Base::Constant(word.after((offset / 4) as u16)),
+            Some(&Base::Immediate(start)) => Base::Immediate(start.wrapping_add_signed(offset)),
+            _ => Base::Immediate(0),
+        }
+    }
+
+    /// An immediate, or the number of the word that holds a texture's handle.
     fn number(&self, src: Src) -> u32 {
-        match src.base {
+        match self.resolve(src) {
             Base::Immediate(bits) => bits,
-            Base::Variable(id, offset) => self.variables.get(&id).copied().unwrap_or(0).wrapping_add_signed(offset),
+            Base::Constant(handle) => u32::from(handle.offset / 4),
             _ => unreachable!("{src:?} was put in a register"),
         }
     }
@@ -127,7 +142,7 @@ impl<'e> Encoder<'e> {
 
     /// A second or third source that is no register. It may choose the instruction's form with a long immediate.
     fn constant(&mut self, inst: &Inst, slot: Slot, words: &[Src], mnemonic: &mut &'static str) -> u64 {
-        let BankWord { bank, offset } = match words[0].base {
+        let BankWord { bank, offset } = match self.resolve(words[0]) {
             Base::Constant(word) => word,
             _ => {
                 let bits = words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(self.number(word)));
@@ -154,7 +169,7 @@ impl<'e> Encoder<'e> {
             self.literals.extend(&bits.to_le_bytes()[..4 * words]);
             start
         });
-        BankWord { bank: self.literal_bank, offset: offset as u16 }
+        BankWord { bank: LITERAL_BANK, offset: offset as u16 }
     }
 }
 

@@ -6,13 +6,13 @@ use super::sequence::{Control, Step};
 use crate::allocate::RegisterSet;
 use crate::error::Result;
 use crate::ir::{Callee, FunctionId, Op, Src};
+use crate::limits;
 use crate::program::Program;
+use crate::target::{INSTRUCTION_BYTES, LITERAL_BANK};
 use ahash::AHashMap;
-use warplift_decoder::specs::fermi::field::{DISTANCE, JOIN};
+use warplift_decoder::specs::fermi::field::JOIN;
 use warplift_loader::limits::BANK_BYTES;
-use warplift_loader::{ConstantBank, Function, Kernel, Relocation, RelocationKind, SourceLine, Target};
-
-const INSTRUCTION_BYTES: usize = 8;
+use warplift_loader::{ConstantBank, Function, Kernel, Param, Relocation, RelocationKind, SourceLine, Target};
 
 /// A function that is ready to encode.
 pub struct Routine {
@@ -32,15 +32,22 @@ struct Linker<'l> {
     encoder: Encoder<'l>,
     /// Where each routine starts, in instructions.
     starts: AHashMap<FunctionId, usize>,
+    /// The instructions so far.
+    count: usize,
 }
 
 /// The kernel is the first of the routines.
-pub fn link(routines: &[&Routine], program: &Program, opcodes: &Opcodes) -> Result<Kernel> {
+pub fn link(routines: &[&Routine], params: Vec<Param>, program: &Program, opcodes: &Opcodes) -> Result<Kernel> {
     let name = program.function(routines[0].id).name;
     let words = routines.iter().fold(0, |all, routine| all | routine.registers) as u64;
     let (registers, stack_bytes) = (u64::BITS - words.leading_zeros(), routines[0].stack_bytes);
-    let mut kernel =
-        Kernel { name: name.text.to_owned(), registers: registers.max(2), stack_bytes, ..Kernel::default() };
+    let mut kernel = Kernel {
+        name: name.text.to_owned(),
+        params: Some(params),
+        registers: registers.max(2),
+        stack_bytes,
+        ..Kernel::default()
+    };
     let insts = routines.iter().flat_map(|routine| &routine.steps).filter_map(Step::inst);
     let variables = resources::assign(&mut kernel, insts.clone(), program, name.at)?;
     let has_table = insts.clone().any(|inst| inst.op == Op::Call(Callee::Pointer));
@@ -49,9 +56,8 @@ pub fn link(routines: &[&Routine], program: &Program, opcodes: &Opcodes) -> Resu
         starts.insert(routine.id, end);
         end += routine.steps.len();
     }
-    name.at.limit("instructions in a kernel", end as u64, DISTANCE.max() / 2 / INSTRUCTION_BYTES as u64)?;
-    let mut linker =
-        Linker { kernel, program, encoder: Encoder::new(opcodes, variables, program.target.literal_bank), starts };
+    name.at.limit("instructions in a kernel", end as u64, limits::INSTRUCTIONS)?;
+    let mut linker = Linker { kernel, program, encoder: Encoder::new(opcodes, variables), starts, count: 0 };
     if has_table {
         linker.jump_table(routines[0].id);
     }
@@ -59,24 +65,34 @@ pub fn link(routines: &[&Routine], program: &Program, opcodes: &Opcodes) -> Resu
     let (mut kernel, literals) = (linker.kernel, linker.encoder.literals);
     name.at.limit("bytes of literals", literals.len() as u64, BANK_BYTES)?;
     if !literals.is_empty() {
-        kernel.banks.push(ConstantBank { number: program.target.literal_bank, data: literals.into() });
+        kernel.banks.push(ConstantBank { number: LITERAL_BANK, data: literals.into() });
     }
     kernel.functions.remove(0);
     Ok(kernel)
 }
 
 impl Linker<'_> {
+    /// That of the next instruction to be added.
     fn address(&self) -> u32 {
-        self.kernel.code.bytes.len() as u32
+        self.program.target.address_of(self.count)
     }
 
-    /// From the instruction after the present one to the one with an index.
+    /// From the end of the next instruction to be added, to an address.
+    fn distance_to(&self, address: u32) -> i64 {
+        i64::from(address) - i64::from(self.address() + INSTRUCTION_BYTES)
+    }
+
+    /// The same to the instruction with an index.
     fn distance(&self, index: usize) -> i64 {
-        (index * INSTRUCTION_BYTES) as i64 - i64::from(self.address()) - INSTRUCTION_BYTES as i64
+        self.distance_to(self.program.target.address_of(index))
     }
 
     fn push(&mut self, word: u64) {
+        if self.kernel.code.bytes.len() < self.address() as usize {
+            self.kernel.code.bytes.extend(self.encoder.schedule().to_le_bytes());
+        }
         self.kernel.code.bytes.extend(word.to_le_bytes());
+        self.count += 1;
     }
 
     /// A branch to the kernel, then one to each function that a pointer can reach. One that isn't defined traps.
@@ -111,7 +127,7 @@ impl Linker<'_> {
         };
         match inst.op {
             Op::Call(Callee::Function(id)) => self.encoder.call(inst, self.distance(self.starts[&id])),
-            Op::Call(Callee::Pointer) => self.encoder.call(inst, self.distance(0)),
+            Op::Call(Callee::Pointer) => self.encoder.call(inst, self.distance_to(0)),
             Op::Call(Callee::Host(function)) => {
                 let (offset, target) = (self.address(), Target::Function(function.0.to_owned()));
                 self.kernel.code.relocations.push(Relocation { offset, kind: RelocationKind::ImmediateLow, target });

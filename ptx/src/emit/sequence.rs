@@ -2,6 +2,7 @@
 
 use super::regions::Regions;
 use crate::ir::{BlockId, Callee, End, Function, Inst, LineId, Op, Src};
+use crate::target::Target;
 use ahash::AHashMap;
 
 /// An instruction of control flow. Its target is a `T`.
@@ -36,6 +37,7 @@ enum Label {
 
 struct Sequencer<'f> {
     function: &'f Function,
+    target: &'f Target,
     regions: Regions,
     /// For each block, the fewest and the most joins that are open on arriving.
     arrivals: Vec<[usize; 2]>,
@@ -47,7 +49,7 @@ struct Sequencer<'f> {
 }
 
 /// Each target is the index of a step.
-pub fn sequence(function: &Function) -> Vec<Step> {
+pub fn sequence(function: &Function, target: &Target) -> Vec<Step> {
     let (regions, count) = (Regions::find(function), function.blocks.len());
     let (mut arrivals, mut last_joiner) = (vec![[usize::MAX, 0]; count], vec![None; count]);
     arrivals[0] = [0, 0];
@@ -59,7 +61,7 @@ pub fn sequence(function: &Function) -> Vec<Step> {
         }
     }
     let (steps, labels) = (Vec::new(), AHashMap::new());
-    let mut sequencer = Sequencer { function, regions, arrivals, last_joiner, steps, labels, line: None };
+    let mut sequencer = Sequencer { function, target, regions, arrivals, last_joiner, steps, labels, line: None };
     // A bare exit is copied to each place that goes to it.
     let blocks: Vec<BlockId> = (0..count).filter(|&id| id == 0 || !function.blocks[id].is_bare_exit()).collect();
     for (place, &id) in blocks.iter().enumerate() {
@@ -109,6 +111,10 @@ impl Sequencer<'_> {
                 self.control(Control::PushReturn(Label::Step(self.steps.len() + 2)), Src::TRUE);
             }
             self.steps.push(Step::Inst { inst: inst.clone(), joins: false });
+            // Kepler doesn't wait for a texel by itself.
+            if inst.op.fetches_texel() && self.target.is_kepler() {
+                self.steps.push(Step::Inst { inst: Inst::new(Op::Texdepbar, 0, &[], &[], inst.line), joins: false });
+            }
         }
         self.line = block.end_line;
         joins.into_iter().rev().for_each(|join| self.control(Control::Push(Label::Landing(join)), Src::TRUE));

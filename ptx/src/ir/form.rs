@@ -128,7 +128,9 @@ impl Op {
             Dsetp => "DSETP", F2f => "F2F", F2i => "F2I", I2f => "I2F", I2i => "I2I", Ld => "LD", Ldl => "LDL",
             Lds => "LDS", Ldc => "LDC", St => "ST", Stl => "STL", Sts => "STS", Ldslk => "LDSLK", Stsul => "STSUL",
             Atom => "ATOM", Red => "RED", Membar => "MEMBAR", Bar => "BAR", Tex => "TEX", Tld => "TLD", Tld4 => "TLD4",
-            Suld => "SULD", Sust => "SUST", Sured => "SURED", Video(mnemonic) => mnemonic,
+            Txd => "TXD", Shfl => "SHFL", KeplerLdslk => "LDSLK", Stscul => "STSCUL", Texdepbar => "TEXDEPBAR",
+            Suclamp => "SUCLAMP", Imadsp => "IMADSP", Subfm => "SUBFM", Sueau => "SUEAU", Suldga => "SULDGA",
+            Sustga => "SUSTGA", Suld => "SULD", Sust => "SUST", Sured => "SURED", Video(mnemonic) => mnemonic,
             Call(Callee::Function(_)) => "CAL", Call(Callee::Host(_)) => "JCAL", Call(Callee::Pointer) => "BRX",
             Copy | Add64 | Isetp64 | AddCarry | Arguments | Results => unreachable!("{self:?} is no instruction"),
         }
@@ -185,6 +187,8 @@ impl Inst {
             Op::Vote => spread(&[D, predicate(VOTE_PRED)]),
             Op::Bar => spread(&[D, predicate(BARRIER_PRED)]),
             Op::Ldslk => spread(&[predicate(LDSLK_PRED), D.words(count - 1)]),
+            Op::KeplerLdslk | Op::Shfl => spread(&[predicate(SUCCESS_PRED), D.words(count - 1)]),
+            Op::Suclamp | Op::Subfm => spread(&[predicate(OUTSIDE_PRED), D]),
             Op::Atom => spread(&[register(ATOM_DST).words(count)]),
             Op::Arguments | Op::Call(_) => spread(&[ARGUMENTS.words(count)]),
             _ => spread(&[D.words(count)]),
@@ -201,13 +205,13 @@ impl Inst {
         match self.op {
             Mov => spread(&[B]),
             Sel | Imnmx | Isetp => spread(&[A, B, PC]),
-            Prmt | Isad | Bfi => spread(&[A, B, C]),
+            Prmt | Isad | Bfi | Imadsp | Subfm | Sueau => spread(&[A, B, C]),
             Psetp => spread(&[PA, predicate(PRED_B).not(PRED_B_NOT)]),
             Vote => spread(&[PA]),
             Iadd => spread(&[A.neg(NEGATE_A), B.neg(NEGATE_B)]),
             Imad => spread(&[A.neg(NEGATE_A), B.neg(NEGATE_A), C.neg(NEGATE_B)]),
             Iscadd => spread(&[A.neg(Field::bit(56)), B.neg(Field::bit(55))]),
-            Imul | Shl | Shr | Bfe => spread(&[A, B]),
+            Imul | Shl | Shr | Bfe | Suclamp => spread(&[A, B]),
             Lop | Popc => spread(&[A.not(NEGATE_A), B.not(NEGATE_B)]),
             Flo => spread(&[B.not(NEGATE_B)]),
             Fadd | Dadd => spread(&[first, second]),
@@ -223,7 +227,9 @@ impl Inst {
             I2f if count == 2 => spread(&[register(SRC_B).words(2)]),
             I2f | I2i => spread(&[B.abs(ABS_B)]),
             Ld | St | Red => spread(&[immediate(OFFSET), A.words(address), D.words(count - 1 - address)]),
-            Ldl | Lds | Ldslk | Stl | Sts | Stsul => spread(&[immediate(WINDOW_OFFSET), A, D.words(count - 2)]),
+            Ldl | Lds | Ldslk | KeplerLdslk | Stl | Sts | Stsul | Stscul => {
+                spread(&[immediate(WINDOW_OFFSET), A, D.words(count - 2)])
+            }
             Ldc => spread(&[immediate(LDC_OFFSET), A]),
             Atom => {
                 let (data, swapped) = (self.dsts.len(), count - 1 - address - self.dsts.len());
@@ -233,23 +239,29 @@ impl Inst {
                 let threads = either(SRC_B, BARRIER_THREADS, BARRIER_THREADS_IS_IMMEDIATE);
                 spread(&[either(SRC_A, BARRIER_ID, BARRIER_ID_IS_IMMEDIATE), threads, PC])
             }
-            Tex | Tld | Tld4 => self.texture_slots(),
+            Shfl => {
+                let control = either(SRC_C, SHUFFLE_CONTROL, SHUFFLE_CONTROL_IS_IMMEDIATE);
+                spread(&[A, either(SRC_B, SHUFFLE_LANE, SHUFFLE_LANE_IS_IMMEDIATE), control])
+            }
+            Tex | Tld | Tld4 | Txd => {
+                let first = usize::from(self.first_run);
+                spread(&[immediate(HANDLE_WORD), A.words(first), register(SRC_B).words(count - 1 - first)])
+            }
+            Suldga | Sustga => spread(&[A.words(2), register(SRC_B), PC, D.words(count - 4)]),
             Suld | Sust | Sured => {
-                let axes = (self.get(SURFACE_GEOMETRY) as usize + 1).min(3);
+                let axes = self.axes(SURFACE_GEOMETRY);
                 spread(&[WHICH_SURFACE, A.words(axes), D.words(count - 1 - axes)])
             }
             Video(_) => spread(&[A, register(SRC_B), register(SRC_C)]),
             Call(Callee::Pointer) => spread(&[ARGUMENTS.words(count - 1), A]),
             Call(_) | Results => spread(&[ARGUMENTS.words(count)]),
-            S2r | Membar | Copy | Add64 | Isetp64 | AddCarry | Arguments => Slots::new(),
+            S2r | Membar | Texdepbar | Copy | Add64 | Isetp64 | AddCarry | Arguments => Slots::new(),
         }
     }
 
-    /// The texture's slot; a layer or an indirect slot, and the coordinates; then a level and offsets.
-    fn texture_slots(&self) -> Slots {
-        let has_prefix = self.has(LAYERED) || self.has(TEXTURE_INDIRECT);
-        let first = (self.get(GEOMETRY) as usize + 1).min(3) + usize::from(has_prefix);
-        spread(&[immediate(TEXTURE), A.words(first), register(SRC_B).words(self.srcs.len() - 1 - first)])
+    /// How many coordinates go with the geometry in a field.
+    pub fn axes(&self, geometry: Field) -> usize {
+        (self.get(geometry) as usize + 1).min(3)
     }
 
     /// The fields that it has no operand for, set to the register or the predicate that is no operand.
@@ -260,7 +272,9 @@ impl Inst {
             Op::Psetp => PRED_DST_INVERSE.mask() | PRED_C.mask(),
             Op::Iadd if self.dsts.is_empty() => DST.mask(),
             Op::Atom if self.src_slots().len() == 3 => SRC_C.mask(),
-            Op::Tex | Op::Tld | Op::Tld4 if self.src_slots().len() == 2 => SRC_B.mask(),
+            Op::Stscul => SUCCESS_PRED.mask(),
+            Op::Texdepbar => CONDITION.place(15),
+            op if op.fetches_texel() && self.src_slots().len() == 2 => SRC_B.mask(),
             _ => 0,
         }
     }

@@ -178,13 +178,15 @@ pub struct Inst {
     pub may_fuse: bool,
     /// A load that must happen even if nothing uses it.
     pub is_volatile: bool,
+    /// How many of a texture access's sources are in its first run of registers.
+    pub first_run: u8,
     pub line: Option<LineId>,
 }
 
 impl Inst {
     pub fn new(op: Op, bits: u64, dsts: &[Value], srcs: &[Src], line: Option<LineId>) -> Inst {
         let (dsts, srcs) = (SmallVec::from_slice(dsts), SmallVec::from_slice(srcs));
-        Inst { op, bits, dsts, srcs, guard: Src::TRUE, may_fuse: false, is_volatile: false, line }
+        Inst { op, bits, dsts, srcs, guard: Src::TRUE, may_fuse: false, is_volatile: false, first_run: 0, line }
     }
 
     pub fn copy(dst: Value, src: Src, line: Option<LineId>) -> Inst {

@@ -30,7 +30,8 @@ pub enum Op {
     Fadd, Fmul, Ffma, Fmnmx, Fsetp, Rro, Mufu, Dadd, Dmul, Dfma, Dmnmx, Dsetp,
     F2f, F2i, I2f, I2i,
     Ld, Ldl, Lds, Ldc, St, Stl, Sts, Ldslk, Stsul, Atom, Red, Membar, Bar,
-    Tex, Tld, Tld4, Suld, Sust, Sured,
+    Tex, Tld, Tld4, Txd, Suld, Sust, Sured,
+    Shfl, KeplerLdslk, Stscul, Texdepbar, Suclamp, Imadsp, Subfm, Sueau, Suldga, Sustga,
     /// A video instruction with this mnemonic, and three registers as its sources.
     Video(&'static &'static str),
     /// A word or a predicate, from any source.
@@ -46,6 +47,17 @@ pub enum Op {
     /// Uses the function's results.
     Results,
     Call(Callee),
+}
+
+impl Op {
+    pub fn fetches_texel(self) -> bool {
+        matches!(self, Op::Tex | Op::Tld | Op::Tld4 | Op::Txd)
+    }
+
+    /// Whether it reaches shared or local memory by an address within that space.
+    pub fn has_window_address(self) -> bool {
+        matches!(self, Op::Ldl | Op::Stl | Op::Lds | Op::Sts | Op::Ldslk | Op::Stsul | Op::KeplerLdslk | Op::Stscul)
+    }
 }
 
 /// What may be done with an instruction.
@@ -65,10 +77,10 @@ impl Inst {
             _ if self.is_volatile => Effect::Writes,
             Op::Iadd | Op::Imad | Op::Iscadd if self.has(WRITES_CC) => Effect::Writes,
             Op::S2r if self.get(SPECIAL) >= CLOCK => Effect::Reads,
-            Op::Vote | Op::Ld | Op::Ldl | Op::Lds | Op::Tex | Op::Tld | Op::Tld4 => Effect::Reads,
-            Op::St | Op::Stl | Op::Sts | Op::Ldslk | Op::Stsul | Op::Atom | Op::Red | Op::Membar | Op::Bar => {
-                Effect::Writes
-            }
+            op if op.fetches_texel() => Effect::Reads,
+            Op::Vote | Op::Shfl | Op::Ld | Op::Ldl | Op::Lds => Effect::Reads,
+            op if op.has_window_address() => Effect::Writes,
+            Op::St | Op::Atom | Op::Red | Op::Membar | Op::Bar => Effect::Writes,
             Op::Suld | Op::Sust | Op::Sured | Op::Arguments | Op::Results | Op::Call(_) => Effect::Writes,
             _ => Effect::Pure,
         }

@@ -66,7 +66,7 @@ impl<'a> Lowerer<'a, '_> {
             _ if update.ty.bits < 32 => Err(i.needs(Arch(70))),
             "inc" | "dec" if update.ty.bits == 64 => Err(i.unknown_form()),
             name if update.ty.is_float() && !matches!(name, "add" | "exch" | "cas") => Err(i.unknown_form()),
-            _ if update.native_type().is_none() && self.program.target.features < Arch(30) => Err(i.needs(Arch(30))),
+            _ if update.native_type().is_none() && !self.program.target.is_kepler() => Err(i.needs(Arch(30))),
             _ => Ok(()),
         }
     }
@@ -103,11 +103,13 @@ impl<'a> Lowerer<'a, '_> {
         let (bits, words) = (WIDTH.place(width::of(update.ty.bytes(), false)), update.ty.words());
         self.end(End::Jump(retry), retry);
         let classes = [Class::Predicate, Class::Word, Class::Word];
-        let loaded = self.emit(Op::Ldslk, bits, &classes[..=words], &[Src::ZERO, address]);
+        let [lock, unlock] =
+            if self.program.target.is_kepler() { [Op::KeplerLdslk, Op::Stscul] } else { [Op::Ldslk, Op::Stsul] };
+        let loaded = self.emit(lock, bits, &classes[..=words], &[Src::ZERO, address]);
         let (won, old) = (loaded[0], [loaded[1], loaded.get(2).copied().unwrap_or(Src::ZERO)]);
         self.only_if(won, test);
         let new = self.updated(old, update);
-        self.emit(Op::Stsul, bits, &[], &[&[Src::ZERO, address], &new[..words]].concat());
+        self.emit(unlock, bits, &[], &[&[Src::ZERO, address], &new[..words]].concat());
         self.end(End::Jump(test), test);
         self.only_if(won, retry);
         old

@@ -5,8 +5,9 @@ use super::scope::Binding;
 use super::{Lowerer, Parts};
 use crate::error::Result;
 use crate::ir::{BlockId, Class, End, Op, Src, logic, relation};
-use crate::syntax::Type;
+use crate::syntax::{Term, Type};
 use warplift_decoder::specs::fermi::field::*;
+use warplift_loader::Arch;
 
 const ARRIVE: u64 = 4;
 const BALLOT: u64 = 3;
@@ -123,6 +124,21 @@ impl<'a> Lowerer<'a, '_> {
     fn ballot(&mut self, vote: Src, members: Src) -> Src {
         let [ayes, _] = self.poll(ANY, vote);
         self.logic(logic::AND, ayes, members)
+    }
+
+    pub fn shfl(&mut self, i: &mut Parts<'a, '_>) -> Result {
+        if !self.program.target.is_kepler() {
+            return Err(i.needs(Arch(30)));
+        }
+        let (has_mask, mode) = (i.flag("sync"), i.required(&["idx", "up", "down", "bfly"])?);
+        i.ty_where(|ty| ty.bits == 32)?;
+        let operands = i.exactly(4 + usize::from(has_mask))?;
+        // The mask only promises which lanes take part.
+        let sources = operands[1..].iter().map(|operand| self.read_word(operand)).collect::<Result<Vec<_>>>()?;
+        let results = self.emit(Op::Shfl, SHUFFLE_MODE.place(mode), &[Class::Predicate, Class::Word], &sources[..3]);
+        let Term::Both(both) = &operands[0].term else { return self.write_word(&operands[0], results[1]) };
+        self.write_word(&both[0], results[1])?;
+        self.write_predicate(&both[1], results[0])
     }
 
     pub fn activemask(&mut self, i: &mut Parts<'a, '_>) -> Result {

@@ -30,7 +30,7 @@ use warplift_loader::{Arch, Param};
 /// Opcodes of later cards that have no exact equivalent, under the first architecture that has them.
 #[rustfmt::skip]
 const NEWER: &[(u32, &[&str])] = &[
-    (30, &["shfl", "fns", "istypep", "vadd2", "vsub2", "vavrg2", "vabsdiff2", "vmin2", "vmax2", "vset2"]),
+    (30, &["fns", "istypep", "vadd2", "vsub2", "vavrg2", "vabsdiff2", "vmin2", "vmax2", "vset2"]),
     (30, &["vadd4", "vsub4", "vavrg4", "vabsdiff4", "vmin4", "vmax4", "vset4"]),
     (52, &["alloca", "stacksave", "stackrestore"]),
     (61, &["dp4a", "dp2a"]),
@@ -131,6 +131,7 @@ impl<'a> Lowerer<'a, '_> {
             "call" => self.call(i),                      "brx" => self.brx(i),
             "ret" | "exit" | "trap" | "brkpt" => self.stop(i),
             "bar" | "barrier" => self.bar(i),            "vote" => self.vote(i),
+            "shfl" => self.shfl(i),
             "activemask" => self.activemask(i),          "pmevent" => self.pmevent(i),
             opcode => Err(match NEWER.iter().find(|(_, opcodes)| opcodes.contains(&opcode)) {
                 Some(&(arch, _)) => i.needs(Arch(arch)),

@@ -5,7 +5,7 @@ use super::operand::{lanes, name, narrow};
 use super::scope::Binding;
 use super::{Lowerer, Parts};
 use crate::error::Result;
-use crate::ir::{Op, Src, width};
+use crate::ir::{Op, Src, Words, width};
 use crate::program::Item;
 use crate::syntax::{Operand, Space, Term, Type};
 use warplift_decoder::specs::fermi::field::*;
@@ -42,7 +42,7 @@ impl Geometry {
 
 /// Where in which image an access goes.
 struct Site {
-    handle: Src,
+    handle: Words,
     layer: Option<Src>,
     coordinates: Vec<Src>,
 }
@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn site(&mut self, operand: &Operand<'a>, geometry: Geometry, ty: Type) -> Result<Site> {
+    fn site(&mut self, i: &Parts, operand: &Operand<'a>, geometry: Geometry, ty: Type) -> Result<Site> {
         let (image, vector) = match &operand.term {
             Term::Address(parts) if parts.len() == 2 => (&parts[0], &parts[1]),
             Term::Address(parts) if parts.len() == 3 => {
@@ -68,21 +68,37 @@ impl<'a> Lowerer<'a, '_> {
         let layer =
             geometry.is_layered.then(|| components.remove(0)).map(|layer| self.read_word(&layer)).transpose()?;
         let coordinates = components.iter().map(|axis| Ok(self.read(axis, ty)?[0])).collect::<Result<_>>()?;
-        Ok(Site { handle: self.read_word(image)?, layer, coordinates })
+        Ok(Site { handle: self.handle(i, image)?, layer, coordinates })
+    }
+
+    /// A register holds the handle of a reference, or else of an object, which Fermi has none of.
+    fn handle(&mut self, i: &Parts, image: &Operand<'a>) -> Result<Words> {
+        let Some(Binding::Register(register)) = self.find(name(image)?) else { return self.read(image, Type::U64) };
+        let module = &self.program.module;
+        let references = if i.opcode().starts_with("su") { &module.surfaces } else { &module.textures };
+        if references.is_empty() && !self.program.target.is_bindless {
+            return Err(i.at().needs(&format!("{} on an object", i.opcode()), Arch(30)));
+        }
+        self.read(image, Type::U32.with_bits(register.ty.bits.max(32)))
     }
 
     pub fn tex(&mut self, i: &mut Parts<'a, '_>) -> Result {
-        if i.has("grad") || i.has("2dms") || i.has("a2dms") {
+        if i.has("2dms") || i.has("a2dms") {
             return Err(i.needs(Arch(35)));
         }
         let gathered = if i.opcode() == "tld4" { Some(i.required(&["r", "g", "b", "a"])?) } else { None };
-        let (has_level, mut geometry) = (i.choice(&["base", "level"]) == Some(1), Geometry::of(i)?);
+        let (detail, mut geometry) = (i.choice(&["base", "level", "grad"]).unwrap_or(0) as usize, Geometry::of(i)?);
+        let (has_level, has_gradients) = (detail == 1, detail == 2);
         i.required(&["v4"])?;
         let (ty, coordinate_type) = (i.ty_where(|ty| ty.bits == 32)?, i.ty_where(|ty| ty.bits == 32)?);
-        let operands = i.exactly(2 + usize::from(has_level))?;
-        let mut site = self.site(&operands[1], geometry, coordinate_type)?;
+        let operands = i.exactly(2 + detail)?;
+        let mut site = self.site(i, &operands[1], geometry, coordinate_type)?;
         let (op, mode) = match gathered {
             Some(component) => (Op::Tld4, GATHER_COMPONENT.place(component)),
+            None if has_gradients && geometry.shape > 1 => {
+                return Err(i.invalid("gradients are supported in 1D and 2D only"));
+            }
+            None if has_gradients => (Op::Txd, 0),
             None if !coordinate_type.is_float() => (Op::Tld, TLD_LEVEL.place(has_level.into())),
             None => (Op::Tex, LEVEL_MODE.place(if has_level { LEVEL_GIVEN } else { LEVEL_ZERO })),
         };
@@ -91,11 +107,18 @@ impl<'a> Lowerer<'a, '_> {
             geometry.shape = 1;
             site.coordinates.push(Src::ZERO);
         }
-        let mut srcs = vec![site.handle];
+        let mut srcs = vec![site.handle[0]];
         srcs.extend(site.layer.map(|layer| self.min(layer, Src::imm(u16::MAX.into()), false)));
         srcs.extend(site.coordinates);
         if has_level {
             srcs.push(self.read(&operands[2], coordinate_type)?[0]);
+        }
+        if has_gradients {
+            let along =
+                [self.components(&operands[2], geometry.axes())?, self.components(&operands[3], geometry.axes())?];
+            for derivative in along[0].iter().zip(&along[1]).flat_map(|(x, y)| [x, y]) {
+                srcs.push(self.read(derivative, Type::F32)?[0]);
+            }
         }
         let bits =
             mode | GEOMETRY.place(geometry.shape) | LAYERED.place(geometry.is_layered.into()) | COMPONENTS.mask();
@@ -112,13 +135,17 @@ impl<'a> Lowerer<'a, '_> {
         if geometry.shape > 2 || bytes > 16 || is_formatted && (is_load || ty.bits != 32) {
             return Err(i.unknown_form());
         }
-        let mut site = self.site(if is_load { second } else { first }, geometry, Type::S32)?;
+        if self.program.target.is_bindless && (is_formatted || i.opcode() == "sured") {
+            return Err(i.invalid("formatted stores and reductions on surfaces are supported for sm_20 only"));
+        }
+        let mut site = self.site(i, if is_load { second } else { first }, geometry, Type::S32)?;
         if let Some(layer) = site.layer {
             site.coordinates.resize(2, Src::ZERO);
             site.coordinates.push(layer);
         }
         let bits = bounds | SURFACE_GEOMETRY.place(if geometry.is_layered { LAYERED_SURFACE } else { geometry.shape });
-        let (mut srcs, width) = ([vec![site.handle], site.coordinates].concat(), WIDTH.place(width::of(bytes, false)));
+        let (mut srcs, width) =
+            ([site.handle.to_vec(), site.coordinates].concat(), WIDTH.place(width::of(bytes, false)));
         if is_load {
             let words = self.words(Op::Suld, bits | width, bytes.div_ceil(4) as usize, &srcs);
             return self.unpack(first, ty, count, &words, 0);
@@ -134,7 +161,7 @@ impl<'a> Lowerer<'a, '_> {
             return Err(i.invalid("only reductions of unsigned words are supported on surfaces"));
         }
         // The machine counts words here.
-        srcs[1] = self.shr(srcs[1], Src::imm(if is_formatted { 0 } else { 2 }), true);
+        srcs[2] = self.shr(srcs[2], Src::imm(if is_formatted { 0 } else { 2 }), true);
         self.emit(Op::Sured, bits | ATOMIC_OP.place(operation), &[], &srcs);
         Ok(())
     }

@@ -32,7 +32,7 @@ impl Simplifier<'_> {
         let limit = match inst.op {
             Op::Ldc => 1 << (LDC_OFFSET.width() - 1),
             Op::Atom => 1 << (ATOM_OFFSET.width() - 1),
-            Op::Ldl | Op::Stl | Op::Lds | Op::Sts | Op::Ldslk | Op::Stsul => 1 << (WINDOW_OFFSET.width() - 2),
+            op if op.has_window_address() => 1 << (WINDOW_OFFSET.width() - 2),
             Op::Ld | Op::St | Op::Red => 1 << (OFFSET.width() - 2),
             _ => return None,
         };

@@ -60,7 +60,7 @@ fn narrow(inst: &mut Inst, is_used: impl Fn(&Value) -> bool) {
             inst.op = Op::Red;
             inst.dsts.clear();
         }
-        Op::Tex | Op::Tld | Op::Tld4 => {
+        op if op.fetches_texel() => {
             let components = (0..4).filter(|component| inst.get(COMPONENTS) >> component & 1 == 1);
             let wanted = components.zip(&inst.dsts).filter(|(_, dst)| is_used(dst));
             inst.set(COMPONENTS, wanted.map(|(component, _)| 1 << component).sum());

@@ -1,13 +1,11 @@
 //! Puts in registers the operands that an instruction can't take as they are, and applies the calling convention.
 
+use super::images;
 use crate::ir::{Area, Base, BlockId, Builder, Callee, Function, Inst, Op, Place, Slot, Src};
-use crate::target::ARGUMENT_REGISTERS;
-use warplift_decoder::specs::fermi::field::*;
+use crate::target::{ARGUMENT_REGISTERS, Target};
 
 /// For how many instructions a constant stays in its register to be used again.
 const REUSE_DISTANCE: usize = 12;
-/// Where an indirect texture's slot goes in the word of its layer.
-const SLOT_POSITION: u32 = 23;
 
 /// A constant that is in a register.
 struct Loaded {
@@ -18,10 +16,11 @@ struct Loaded {
     used_at: usize,
 }
 
-pub fn operands(function: &mut Function) {
+pub fn operands(function: &mut Function, target: &Target) {
     Builder::rewrite(function, |builder, inst| match inst.op {
         Op::Arguments | Op::Results | Op::Call(_) => pass_on_stack(builder, inst),
-        Op::Tex | Op::Tld | Op::Tld4 => index_texture(builder, inst),
+        Op::Suld | Op::Sust | Op::Sured => images::surface(builder, inst, target),
+        op if op.fetches_texel() => images::texture(builder, inst, target),
         _ => builder.push(inst),
     });
     let mut loaded = Vec::new();
@@ -97,17 +96,4 @@ fn pass_on_stack(builder: &mut Builder, mut inst: Inst) {
         builder.load_local(place);
         builder.last().dsts[0] = dst;
     }
-}
-
-/// A texture that isn't known here is chosen by its slot, which is what its handle holds.
-fn index_texture(builder: &mut Builder, mut inst: Inst) {
-    if !matches!(inst.srcs[0].base, Base::Variable(_, 0)) {
-        if !inst.has(LAYERED) {
-            inst.srcs.insert(1, Src::ZERO);
-        }
-        inst.srcs[1] = builder.word(Op::Iscadd, SCALE.place(SLOT_POSITION.into()), &inst.srcs[..2]);
-        inst.srcs[0] = Src::ZERO;
-        inst.set(TEXTURE_INDIRECT, 1);
-    }
-    builder.push(inst);
 }

@@ -6,6 +6,7 @@ mod dead;
 mod definitions;
 mod expand;
 mod fuse;
+mod images;
 mod inline;
 mod legalize;
 mod order;
@@ -44,12 +45,12 @@ fn into_clean_ssa(function: &mut Function, target: &Target) {
 }
 
 /// Leaves only instructions that the machine has, with operands that they can take.
-pub fn select(function: &mut Function) {
+pub fn select(function: &mut Function, target: &Target) {
     fuse::pairs(function);
     dead::remove(function);
     expand::macros(function);
     dead::remove(function);
-    legalize::operands(function);
+    legalize::operands(function, target);
 }
 
 /// Shortens the flow of a function whose registers are allocated.

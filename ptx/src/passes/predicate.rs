@@ -21,7 +21,7 @@ pub fn short_branches(function: &mut Function, is_wanted: bool) {
         let sides: Vec<(BlockId, Src)> =
             sides.into_iter().zip(is_side).filter_map(|(side, is)| is.then_some(side)).collect();
         let insts = || sides.iter().flat_map(|&(side, _)| &function.blocks[side].insts);
-        if !(is_wanted && insts().count() <= LONGEST || insts().any(|inst| inst.op == Op::Stsul)) {
+        if !(is_wanted && insts().count() <= LONGEST || insts().any(|inst| matches!(inst.op, Op::Stsul | Op::Stscul))) {
             continue;
         }
         for (side, guard) in sides {
@@ -38,7 +38,7 @@ fn after_side(block: &Block, condition: Src) -> Option<BlockId> {
     let End::Jump(next) = block.end else { return None };
     let can_be_guarded = |inst: &Inst| {
         let keeps_condition = inst.dsts.iter().all(|&dst| Some(dst) != condition.value());
-        inst.guard == Src::TRUE && keeps_condition && !matches!(inst.op, Op::Call(_) | Op::Bar | Op::Ldslk)
+        inst.guard == Src::TRUE && keeps_condition && !matches!(inst.op, Op::Call(_) | Op::Bar)
     };
     block.insts.iter().all(can_be_guarded).then_some(next)
 }

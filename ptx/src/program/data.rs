@@ -4,7 +4,7 @@ use super::{Item, Program, undefined};
 use crate::error::{Position, Result};
 use crate::ir::{FunctionId, VariableId};
 use crate::syntax::{Declaration, Linkage, Pointer, Space};
-use crate::target::BankWord;
+use crate::target::{ADDRESS_BANK, BankWord};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 use warplift_loader::limits::BANK_BYTES;
@@ -112,7 +112,7 @@ impl Program<'_> {
         if let Some(&entry) = self.layout.entries.get(&id) {
             return Ok(entry);
         }
-        let (target, bank) = (Target::Variable(self.place(id)?), self.target.address_bank);
+        let (target, bank) = (Target::Variable(self.place(id)?), ADDRESS_BANK);
         let offset = self.allot(bank, 8, 8, self.variable(id).name.at)?;
         let kind = address_kind(self.pointer_width);
         self.bank(bank).relocations.push(Relocation { offset: offset.into(), kind, target });
@@ -136,7 +136,7 @@ impl Program<'_> {
         if let Some(&entry) = self.layout.descriptors.get(&id) {
             return Ok(entry);
         }
-        let bank = self.target.address_bank;
+        let bank = ADDRESS_BANK;
         let offset = self.allot(bank, (4 * DESCRIPTOR_WORDS).into(), 4, self.variable(id).name.at)?;
         self.layout.descriptors.insert(id, BankWord { bank, offset });
         Ok(BankWord { bank, offset })
@@ -151,7 +151,7 @@ impl Program<'_> {
     pub fn function_pointer(&mut self, id: FunctionId) -> u32 {
         *self.layout.pointers.entry(id).or_insert_with(|| {
             self.layout.pointed_to.push(id);
-            8 * self.layout.pointed_to.len() as u32
+            self.target.address_of(self.layout.pointed_to.len())
         })
     }
 

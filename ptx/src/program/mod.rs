@@ -30,7 +30,7 @@ enum Strength {
 
 pub struct Program<'a> {
     pub options: &'a Options,
-    pub target: &'static Target,
+    pub target: Target,
     pub pointer_width: PointerWidth,
     sources: &'a [Unit<'a>],
     /// The units, without their functions and variables.
