@@ -14,6 +14,10 @@ pub(super) struct Axis {
     stride: i32,
     mode: AddressMode,
     normalized: bool,
+    /// The bits of the coordinate at its far edge.
+    edge: u32,
+    /// What turns a coordinate into a position, if one exact product does.
+    fine_scale: Option<f32>,
 }
 
 /// A texel for each lane. Its byte offset is that of a real texel, even where it stands for the border.
@@ -59,7 +63,16 @@ impl Span {
 
 impl Axis {
     pub fn new(size: u32, stride: u32, mode: AddressMode, normalized: bool) -> Axis {
-        Axis { size: size as i32, stride: stride as i32, mode: effective_mode(mode, normalized), normalized }
+        let (edge, texels) = if normalized { (1.0, size) } else { (size as f32, 1) };
+        let is_exact = texels.is_power_of_two() && texels.ilog2() as i32 + FINE_BITS <= fraction_bits(size as i32);
+        Axis {
+            size: size as i32,
+            stride: stride as i32,
+            mode: effective_mode(mode, normalized),
+            normalized,
+            edge: edge.to_bits(),
+            fine_scale: is_exact.then_some((texels << FINE_BITS) as f32),
+        }
     }
 
     /// The texel at each index, or the border.
@@ -74,22 +87,39 @@ impl Axis {
     #[target_feature(enable = "avx2")]
     pub fn nearest(&self, coordinates: Option<&Lanes<u32>>) -> [Spot; STRIPS] {
         if self.mode != AddressMode::Clamp || self.normalized {
-            return self.nearest_in_any_mode(coordinates);
+            return match self.inner_positions(coordinates) {
+                Some(positions) => by_strip(positions, |position| self.at(_mm256_srai_epi32::<FINE_BITS>(position))),
+                None => self.nearest_in_any_mode(coordinates),
+            };
         }
         let last = (self.size - 1) as f32;
         by_strip(strips(coordinates), |x| self.at(_mm256_cvttps_epi32(within(_mm256_castsi256_ps(x), 0.0, last))))
     }
 
+    #[inline(never)]
     #[target_feature(enable = "avx2")]
     fn nearest_in_any_mode(&self, coordinates: Option<&Lanes<u32>>) -> [Spot; STRIPS] {
         self.addressed(by_strip(self.positions(coordinates), |position| _mm256_srai_epi32::<FINE_BITS>(position)))
     }
 
+    #[inline]
     #[target_feature(enable = "avx2")]
     pub fn spans(&self, coordinates: Option<&Lanes<u32>>) -> [Span; STRIPS] {
-        // From the centre of texel 0, to the nearest 256th.
-        let positions =
-            by_strip(self.positions(coordinates), |at| _mm256_srai_epi32::<1>(_mm256_sub_epi32(at, all(255))));
+        let inner = self.inner_positions(coordinates).map(|positions| by_strip(positions, |at| from_centre(at)));
+        match inner.filter(|&positions| self.size > 1 && are_below(positions, (self.size as u32 - 1) << 8)) {
+            Some(positions) => by_strip(positions, |position| {
+                let before = self.at(_mm256_srai_epi32::<8>(position));
+                let after = Spot { offset: _mm256_add_epi32(before.offset, all(self.stride)), ..before };
+                Span { ends: [before, after], weight: _mm256_and_si256(position, all(255)) }
+            }),
+            None => self.spans_in_any_mode(coordinates),
+        }
+    }
+
+    #[inline(never)]
+    #[target_feature(enable = "avx2")]
+    fn spans_in_any_mode(&self, coordinates: Option<&Lanes<u32>>) -> [Span; STRIPS] {
+        let positions = by_strip(self.positions(coordinates), |at| from_centre(at));
         let before = by_strip(positions, |position| _mm256_srai_epi32::<8>(position));
         let (before, after) =
             (self.addressed(before), self.addressed(by_strip(before, |it| _mm256_add_epi32(it, all(1)))));
@@ -135,6 +165,24 @@ impl Axis {
         }
     }
 
+    /// As [`Axis::positions`], if every coordinate is inside the texture, where the address mode doesn't matter.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn inner_positions(&self, coordinates: Option<&Lanes<u32>>) -> Option<[__m256i; STRIPS]> {
+        // Floats with no sign are in the order of their bits.
+        if !are_below(strips(coordinates), self.edge) {
+            return None;
+        }
+        let times = |bits, scale| _mm256_cvttps_epi32(_mm256_mul_ps(_mm256_castsi256_ps(bits), _mm256_set1_ps(scale)));
+        Some(match self.fine_scale {
+            Some(scale) => by_strip(strips(coordinates), |bits| times(bits, scale)),
+            None => {
+                let steps = (1 << fraction_bits(self.size)) as f32;
+                self.scaled(by_strip(strips(coordinates), |bits| times(bits, steps)))
+            }
+        })
+    }
+
     /// Coordinates in fine units, rounded down. Those that are far outside are brought nearer.
     #[inline]
     #[target_feature(enable = "avx2")]
@@ -157,13 +205,36 @@ impl Axis {
             }
             AddressMode::Clamp | AddressMode::Border => by_strip(xs, |x| fixed(within(x, -2.0, 3.0), bits)),
         };
+        self.scaled(steps)
+    }
+
+    /// The positions of normalised coordinates that are in fixed point.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn scaled(&self, steps: [__m256i; STRIPS]) -> [__m256i; STRIPS] {
         // The product with the size is too wide, so it is taken in two parts.
-        let (low_bits, scaled) = (bits - FINE_BITS, |part| _mm256_mullo_epi32(part, all(self.size)));
+        let (low_bits, scaled) =
+            (fraction_bits(self.size) - FINE_BITS, |part| _mm256_mullo_epi32(part, all(self.size)));
         by_strip(steps, |it| {
             let (high, low) = (_mm256_srav_epi32(it, all(low_bits)), _mm256_and_si256(it, all((1 << low_bits) - 1)));
             _mm256_add_epi32(scaled(high), _mm256_srav_epi32(scaled(low), all(low_bits)))
         })
     }
+}
+
+/// A position from the centre of texel 0, to the nearest 256th.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn from_centre(position: __m256i) -> __m256i {
+    _mm256_srai_epi32::<1>(_mm256_sub_epi32(position, all(255)))
+}
+
+/// Whether every word, unsigned, is below a limit that isn't zero.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn are_below([a, b, c, d]: [__m256i; STRIPS], limit: u32) -> bool {
+    let (most, last) = (_mm256_max_epu32(_mm256_max_epu32(a, b), _mm256_max_epu32(c, d)), all(limit as i32 - 1));
+    _mm256_movemask_epi8(_mm256_cmpeq_epi32(_mm256_max_epu32(most, last), last)) == -1
 }
 
 /// A missing coordinate is zero.

@@ -17,6 +17,7 @@ use warplift_translator::state::Row;
 
 const STRIP: usize = 8;
 const STRIPS: usize = LANES / STRIP;
+const PREFETCH_DISTANCE: usize = 192;
 
 type Coordinates<'a> = [Option<&'a Lanes<u32>>; 3];
 type Code = unsafe fn(&Quick, &Coordinates, &mut [Row; 4]);
@@ -85,6 +86,14 @@ impl Quick {
         }
         spots
     }
+
+    /// Asks for what follows a strip's first texel, which later warps are likely to read.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn prefetch_beyond(&self, spot: &Spot) {
+        let offset = _mm256_cvtsi256_si32(spot.offset) as u32 as usize;
+        _mm_prefetch::<_MM_HINT_T0>(self.view.start().wrapping_add(offset + PREFETCH_DISTANCE).cast());
+    }
 }
 
 fn versions<const BYTES: usize, const CHANNELS: usize>() -> [Code; 3] {
@@ -100,6 +109,8 @@ unsafe fn unfiltered<const BYTES: usize, const CHANNELS: usize, const FETCH: boo
     out: &mut [Row; 4],
 ) {
     let spots = it.spots::<FETCH>(at);
+    it.prefetch_beyond(&spots[0]);
+    it.prefetch_beyond(&spots[STRIPS / 2]);
     // SAFETY: the caller's promise.
     fill(out, |strip| it.format.unfiltered(unsafe { it.format.load::<BYTES, CHANNELS>(&it.view, &spots[strip]) }));
 }

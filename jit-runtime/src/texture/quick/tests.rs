@@ -16,7 +16,18 @@ impl Random {
 
     fn image(&mut self) -> Image {
         use TexelType::*;
-        let size = self.pick(&[[1, 0, 0], [37, 0, 0], [65_536, 0, 0], [8193, 1, 0], [13, 7, 0], [1, 1, 1], [9, 4, 6]]);
+        let size = self.pick(&[
+            [1, 0, 0],
+            [37, 0, 0],
+            [65_536, 0, 0],
+            [8193, 1, 0],
+            [13, 7, 0],
+            [1, 1, 1],
+            [9, 4, 6],
+            [4096, 2, 0],
+            [8192, 0, 0],
+            [8, 16, 4],
+        ]);
         let mut image =
             Image::array(0, self.pick(&[U8, I8, U16, I16, U32, I32, F32, F32]), self.pick(&[1, 2, 4]), size);
         image.plain = size[1] == 0 && self.pick(&[false, false, true]);
@@ -35,12 +46,18 @@ impl Random {
         }
     }
 
-    /// Neighbouring texels, or a mixture of ties, ordinary places and any bits at all.
+    /// Places inside, neighbouring texels, or a mixture of ties, ordinary places and any bits at all.
     fn coordinate(&mut self, read: Read, side: u32, normalized: bool) -> Lanes<u32> {
         let (in_a_row, first) = (self.pick(&[false, true]), self.next() % side);
+        let margin = self.pick(&[None, None, Some(0.0), Some(0.5)]);
         std::array::from_fn(|lane| {
+            let share = self.next() as f32 / u32::MAX as f32;
             let anywhere = (self.next() as f32 / u32::MAX as f32 * 5.0 - 2.0) * side as f32;
             let texels = match (in_a_row, self.next() % 8) {
+                (_, kind) if let Some(margin) = margin => {
+                    let inside = margin + share * (side as f32 - 2.0 * margin);
+                    if kind < 3 { (inside * 512.0).floor() / 512.0 } else { inside }
+                }
                 (true, _) => (first + lane as u32) as f32 + 0.75,
                 (_, 0) => return self.next(),
                 (_, 1) => return self.pick(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -1e-40, -1e-30]).to_bits(),
