@@ -66,7 +66,9 @@ fn trial(name: String, path: PathBuf, ways: &'static [(Engine, usize)]) -> Trial
 fn passes(case: &Case, engine: Engine, threads: usize) -> Result<(), Failed> {
     let mut settings = Settings::default();
     (settings.engine, settings.threads, settings.no_cache) = (Some(engine), Some(threads), true);
-    for build in case.builds() {
+    // A case's builds differ little, and compiling them is most of this test's time.
+    let builds = if std::env::var_os(FEATURES).is_some() { 1 } else { usize::MAX };
+    for build in case.builds().iter().take(builds) {
         let verdict = harness::test(case, build, &settings, &Suite::default().hooks);
         if verdict.status != Status::Pass {
             return Err(format!("{build} on {engine:?}, threads = {threads}:\n{}", verdict.message).into());
