@@ -6,7 +6,8 @@ use crate::Kernel;
 use crate::observe::{Executed, Observer};
 use crate::state::{Context, Prepared};
 use std::sync::{Arc, Mutex, PoisonError};
-use warplift_decoder::decode_all;
+use warplift_decoder::specs::fermi;
+use warplift_decoder::{Generation, decode_all};
 use warplift_translator::ir::{Flow, Guard, Inst, LANES, Op, Pc, Space};
 
 /// A device's counts so far.
@@ -82,11 +83,14 @@ pub(crate) struct Counter<'a> {
     context: &'a Context<'a>,
     tallies: &'a Mutex<Tallies>,
     steps: Vec<Counts>,
+    /// For each step that has accessed memory, [`is_uncached`].
+    uncached: Vec<Option<bool>>,
 }
 
 impl<'a> Counter<'a> {
     pub fn new(context: &'a Context<'a>, tallies: &'a Mutex<Tallies>) -> Counter<'a> {
-        Counter { context, tallies, steps: vec![Counts::default(); context.prepared.program.insts.len()] }
+        let count = context.prepared.program.insts.len();
+        Counter { context, tallies, steps: vec![Counts::default(); count], uncached: vec![None; count] }
     }
 }
 
@@ -106,8 +110,11 @@ impl Observer for Counter<'_> {
         for (index, op) in inst.ops.iter().enumerate().filter(|_| executed.lanes != 0) {
             // A constant at a fixed address is an operand like any other.
             if op.access().is_some() && !executed.is_uniform(index) {
+                let (sm, known) = (self.context.profile.sm, &mut self.uncached[executed.pc as usize]);
+                let uncached = *known.get_or_insert_with(|| is_uncached(self.context.prepared, inst.address));
                 each_request(executed, op, |request| {
-                    *counts.memory.entry(request.access).or_default() += request.cost(self.context.profile.sm);
+                    let cost = if uncached { request.uncached_cost(sm) } else { request.cost(sm) };
+                    *counts.memory.entry(request.access).or_default() += cost;
                 });
             }
         }
@@ -119,6 +126,16 @@ impl Drop for Counter<'_> {
         let mut tallies = self.tallies.lock().unwrap_or_else(PoisonError::into_inner);
         tallies.of(self.context).steps.iter_mut().zip(&self.steps).for_each(|(sum, counts)| *sum += counts);
     }
+}
+
+/// Whether global loads by the instruction at an address pass the first cache by: on Fermi those with `.CG` or `.CV`,
+/// and on Kepler all.
+fn is_uncached(prepared: &Prepared, address: u32) -> bool {
+    let decoded = decode_all(prepared.generation, &prepared.bytes[address as usize..]).next();
+    decoded.and_then(|it| it.instruction.ok()).is_some_and(|instruction| {
+        let is_hinted = instruction.row().mnemonic == "LD" && matches!(instruction.get(fermi::field::CACHE), 1 | 3);
+        is_hinted || prepared.generation == Generation::Kepler
+    })
 }
 
 /// Whether a step is the first of its machine instruction to have a guard.

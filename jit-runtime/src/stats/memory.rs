@@ -44,6 +44,19 @@ impl Request {
         cost
     }
 
+    /// What a load costs that passes the first cache by: the second serves it in sectors.
+    pub fn uncached_cost(&self, sm: u32) -> Traffic {
+        let mut cost = self.cost(sm);
+        if self.access == MemoryAccess::GlobalLoad {
+            let mut sectors = 0;
+            self.each_group(self.group_size(sm), |group| {
+                sectors += distinct(group, |address| address / SECTOR).count()
+            });
+            (cost.transactions, cost.bytes_moved) = (sectors as u64, sectors as u64 * SECTOR);
+        }
+        cost
+    }
+
     fn group_size(&self, sm: u32) -> usize {
         if sm >= 20 { LANES.min((LINE / self.bytes) as usize) } else { HALF_WARP }
     }
@@ -98,11 +111,13 @@ fn runs(group: &mut Group, key: impl Fn(u64) -> u64) -> impl Iterator<Item = &Gr
     group.chunk_by(move |a, b| key(a.1) == key(b.1))
 }
 
-/// 1.0 and 1.1: the kth lane must take the kth word of an aligned segment, or else each lane goes alone.
+/// 1.0 and 1.1: the kth lane must take the kth word of an aligned segment, or of two in a row for 16-byte words.
+/// Otherwise each lane goes alone.
 fn in_sequence(group: &Group, bytes: u64) -> (u64, u64) {
     let (segment, lanes) = (HALF_WARP as u64 * bytes, group.len() as u64);
-    let start = group[0].1 / segment * segment;
-    let coalesces = bytes >= 4 && group.iter().all(|&(place, address)| address == start + place * bytes);
+    let start = group[0].1.wrapping_sub(group[0].0 * bytes);
+    let in_order = group.iter().all(|&(place, address)| address == start.wrapping_add(place * bytes));
+    let coalesces = bytes >= 4 && in_order && start.is_multiple_of(segment.min(LINE));
     if coalesces { (segment.div_ceil(LINE), segment) } else { (lanes, lanes * SECTOR) }
 }
 

@@ -41,6 +41,26 @@ fn fermi_reads_whole_lines_of_128_bytes() {
 }
 
 #[test]
+fn fermi_reads_sectors_of_32_bytes_past_its_first_cache() {
+    for (hint, step, expected) in
+        [("CG", 4, (4, 128)), ("CG", 128, (32, 1024)), ("CV", 0, (1, 32)), ("CS", 0, (1, 128))]
+    {
+        let code = format!("IMUL R5, R0, {step}; IADD R5, R5, c[0x0][0x24]; LD.{hint} R6, [R5]");
+        let traffic = count("gtx480", Fermi(&code), 32).total.memory[&MemoryAccess::GlobalLoad];
+        assert_eq!((traffic.transactions, traffic.bytes_moved), expected, "{hint}");
+    }
+}
+
+#[test]
+fn g80_reads_words_of_16_bytes_from_any_two_segments_in_a_row() {
+    for (start, expected) in [(0, (2, 256)), (128, (2, 256)), (64, (16, 512))] {
+        let code = format!("SHL R5, R0, 0x4; IADD R5, g[0x5], R5; IADD32I R5, R5, {start}; GLD.S128 R8, global14[R5]");
+        let traffic = count("8800gtx", Tesla(&code), 16).total.memory[&MemoryAccess::GlobalLoad];
+        assert_eq!((traffic.transactions, traffic.bytes_moved), expected, "{start}");
+    }
+}
+
+#[test]
 fn gt200_reads_shrunken_segments_for_each_half_warp() {
     let found = [(0, 1), (0, 0), (1, 1), (0, 2), (0, 32)].map(|(first, stride)| global("gtx280", first, stride));
     assert_eq!(found, [(2, 128), (2, 64), (3, 128 + 64 + 32), (2, 256), (32, 1024)]);
