@@ -4,6 +4,7 @@
 //! that it is null or valid for what CUDA's reference says the call does. That promise is what makes the methods safe.
 
 use std::ffi::{CStr, c_char};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Error, Result};
 
@@ -197,6 +198,12 @@ impl Handle {
     pub fn id(self) -> u32 {
         self.0 as u32
     }
+}
+
+/// A number for a handle that nothing else has. Small ones are left to CUDA's default streams.
+pub(crate) fn fresh_id() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0x1000);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// `dim3`.

@@ -74,7 +74,7 @@ errors! {
 }
 
 impl Error {
-    /// The `cudaError_t` of an older runtime, which had fewer codes.
+    /// The `cudaError_t` of a given runtime. Older ones had fewer codes, and later ones have other numbers.
     pub fn runtime_code_for(self, version: u32) -> Status {
         use Error::*;
         let older = match self {
@@ -82,10 +82,25 @@ impl Error {
             InvalidPtx if version < 6050 => InvalidImage,
             PeerAccessUnsupported if version < 5000 => InvalidDevice,
             NotSupported if version < 5000 => Unknown,
+            InvalidDevicePointer if version >= RENUMBERING => InvalidValue,
             same => same,
         };
-        older.runtime_code()
+        renumber(older.runtime_code(), version)
     }
+}
+
+/// The runtime that took the driver's numbers for most errors.
+const RENUMBERING: u32 = 10010;
+
+/// What a `cudaError_t` of CUDA 8 is in a given runtime.
+pub(crate) fn renumber(code: Status, version: u32) -> Status {
+    #[rustfmt::skip]
+    const MOVED: [(Status, Status); 29] = [
+        (1, 52), (4, 719), (6, 702), (7, 701), (8, 98), (10, 101), (11, 1), (29, 4), (30, 999), (33, 400), (34, 600),
+        (36, 708), (38, 100), (42, 215), (47, 200), (48, 209), (50, 704), (51, 705), (59, 710), (61, 712), (62, 713),
+        (64, 217), (70, 800), (71, 801), (72, 714), (73, 715), (74, 716), (77, 700), (78, 218),
+    ];
+    MOVED.iter().find(|(old, _)| *old == code && version >= RENUMBERING).map_or(code, |&(_, new)| new)
 }
 
 impl From<device::Error> for Error {

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use crate::error::Status;
+use crate::error::{Status, renumber};
 
 pub(crate) struct Description {
     pub name: &'static CStr,
@@ -102,14 +102,14 @@ const DRIVER: &[Row] = &[
     (999, c"CUDA_ERROR_UNKNOWN", c"unknown error"),
 ];
 
-pub(crate) fn runtime(code: Status) -> Option<Description> {
-    find(RUNTIME, code)
+pub(crate) fn runtime(code: Status, version: u32) -> Option<Description> {
+    find(RUNTIME, |row| renumber(row, version) == code)
 }
 
 pub(crate) fn driver(code: Status) -> Option<Description> {
-    find(DRIVER, code)
+    find(DRIVER, |row| row == code)
 }
 
-fn find(rows: &[Row], code: Status) -> Option<Description> {
-    rows.iter().find(|row| row.0 == code).map(|&(_, name, text)| Description { name, text })
+fn find(rows: &[Row], wanted: impl Fn(Status) -> bool) -> Option<Description> {
+    rows.iter().find(|row| wanted(row.0)).map(|&(_, name, text)| Description { name, text })
 }

@@ -1,9 +1,10 @@
 //! The CUDA runtime and driver interfaces, in C's ABI.
 //!
-//! This is one shared library that serves as every `libcudart` from 2.0 to 8.0 and as `libcuda`. It has no Rust API.
+//! This is one shared library that serves as every `libcudart` from 2.0 to 10.2 and as `libcuda`. It has no Rust API.
 //!
 //! - `exports` lists every C symbol, and is the source of the documented table.
 //! - `calls` translates each function's arguments, and `model` does the work, once for both interfaces.
+//! - `registry`, `process` and `version` hold what is true of the whole program.
 //! - `intercept` redirects a runtime that was linked statically.
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
@@ -18,6 +19,7 @@ mod exports;
 mod intercept;
 mod model;
 mod process;
+mod registry;
 mod version;
 
 use warplift_driver::{lock, message};

@@ -7,11 +7,13 @@ use std::sync::OnceLock;
 use warplift_loader::ImageKind;
 use warplift_toolchain::Binary;
 
-use crate::model::registry;
-use crate::process;
+use crate::{process, registry};
 
-/// The driver that we stand for: the last whose toolkit built for Fermi.
-pub(crate) const DRIVER: u32 = 8000;
+/// What a program that names no version gets: the last whose toolkit built for Fermi.
+pub(crate) const DEFAULT: u32 = 8000;
+
+/// The last whose toolkit built for the GTX 680.
+const LAST: u32 = 10020;
 
 /// The first runtime that could be linked statically. Later layouts only add to its.
 pub(crate) const FIRST_STATIC: u32 = 5050;
@@ -43,9 +45,14 @@ pub(crate) fn runtime() -> u32 {
         process::session().cudart.unwrap_or_else(|| match LINKED.get() {
             Some(4020) if registry::binaries().iter().any(|binary| built_by_4_0(binary)) => 4000,
             Some(&version) => version,
-            None => DRIVER,
+            None => DEFAULT,
         })
     })
+}
+
+/// The driver that we stand for: the last for the card, and never older than the runtime.
+pub(crate) fn driver() -> u32 {
+    if process::card().sm >= process::KEPLER.0 { LAST } else { DEFAULT }.max(runtime())
 }
 
 /// `libcudart.so.4` names two layouts. CUDA 4.0's compiler signs its PTX, and was the only one to write version 2.3.

@@ -12,6 +12,7 @@ pub mod error;
 pub mod handles;
 pub mod launch;
 pub mod message;
+pub mod missing;
 pub mod process;
 pub mod report;
 mod request;

@@ -1,6 +1,6 @@
 //! The two interfaces. Each host checks its own results, and fails at the first that is wrong.
 
-use crate::host::{CORPUS, Host};
+use crate::host::{CORPUS, HOSTS, Host, run, warplift};
 
 const CUDA_8: &str = "libcudart.so.8.0";
 
@@ -48,9 +48,9 @@ fn kernels_print_in_order_with_the_host() {
 
 #[test]
 fn mistaken_calls_get_cudas_codes() {
-    let ran = Host::dynamic("errors", CUDA_8).exec(&[], &["calls"]);
+    let ran = Host::dynamic("errors", CUDA_8).exec(&["--device", "gtx480"], &["calls"]);
     ran.succeeded().said("cudaGraphicsGLRegisterBuffer is not supported").said("OpenGL interop");
-    ran.said("cudaMallocManaged is not supported").said("provide cuBLAS").said("provide cuFFT");
+    ran.said("no managed memory; `--device gtx680` has").said("provide cuBLAS").said("provide cuFFT");
     ran.said("sm_35").said("a block of 2048");
 }
 
@@ -77,4 +77,27 @@ fn checks_report_bugs_and_leaks() {
     assert_eq!(host.exec(&[], &[&cubin, "0"]).succeeded().stderr, "");
     host.exec(&["--check", "memory"], &[&cubin, "0"]).exited(3).said("fault: out-of-bounds").said("fault: leak");
     assert_eq!(Host::dynamic("saxpy", CUDA_8).run(&["--check", "all"]).succeeded().stderr, "");
+}
+
+#[test]
+fn managed_memory_and_objects() {
+    let host = Host::dynamic("kepler", "libcudart.so.10.2");
+    run(warplift().current_dir(&host.folder).args(["asm", &format!("{HOSTS}/kepler.s"), "-o", "k.cubin"])).succeeded();
+    host.exec(&["--engine", "interp"], &["k.cubin", "nvidia"]).succeeded();
+    host.exec(&["--engine", "jit"], &["k.cubin", "ours"]).succeeded();
+    host.exec(&["--device", "gtx480"], &["k.cubin", "ours"]).exited(1).said("is 801").said("--device gtx680");
+}
+
+#[test]
+fn details_are_as_on_a_card() {
+    let host = Host::dynamic("details", CUDA_8);
+    host.exec(&["--threads", "4"], &["forks"]).succeeded().said("forked after CUDA had started");
+    host.exec(&[], &["attributes"]).succeeded();
+    for card in ["gtx295", "9600gso"] {
+        host.exec(&["--device", card], &["mapping"]).succeeded();
+    }
+    for (blocking, status) in [("0", "0\n"), ("1", "77\n")] {
+        let ran = run(warplift().env("CUDA_LAUNCH_BLOCKING", blocking).arg("exec").arg(&host.path).arg("blocking"));
+        assert_eq!(ran.succeeded().stdout, status);
+    }
 }

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use tempfile::TempDir;
 
 pub const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus");
-const HOSTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exec/hosts");
+pub const HOSTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exec/hosts");
 
 pub fn warplift() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_warplift"));

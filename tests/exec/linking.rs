@@ -69,5 +69,35 @@ fn libraries_that_we_lack_are_named() {
     link("libcufft.so.8.0").succeeded().said("links cuFFT");
     link("libOpenCL.so.1").said("OpenCL host programs");
     link("libglut.so.3").said("no OpenGL interop");
-    link("libcudart.so.10.2").said("Kepler and later");
+    link("libcudart.so.11.0").said("newer cards than the gtx680");
+}
+
+/// A program that calls `function` of `library`, and has all its symbols bound when it is loaded.
+fn binding_at_once(library: &str, function: &str, flags: &[&str]) -> Host {
+    let (function, name) = (format!("-DFUNCTION={function}"), format!("-Wl,-soname,{library}"));
+    let stub = Host::build("numerical", &["-DDEFINE", &function, "-shared", "-fPIC", &name]);
+    Host::build("numerical", &[&[&function, "-Wl,-z,now", stub.path.to_str().unwrap()], flags].concat())
+}
+
+#[test]
+fn a_library_that_we_lack_fails_at_its_first_call_and_no_sooner() {
+    let program = binding_at_once("libnppi.so.7.5", "nppiFilterBox_8u_C1R", &[]);
+    program.run(&[]).succeeded();
+    program
+        .exec(&[], &["call"])
+        .exited(254)
+        .said("nppiFilterBox_8u_C1R is not supported: Warplift doesn't provide NPP");
+    let plugin = binding_at_once("libcublas.so.7.5", "cublasSgemm_v2", &["-shared", "-fPIC"]);
+    Host::build("plugin_host", &["-ldl"]).exec(&[], &[&plugin.path]).succeeded();
+}
+
+#[test]
+fn glut_is_found_under_its_new_name() {
+    let (program, glut) = (
+        binding_at_once("libglut.so.3", "glutGet", &[]),
+        Host::build("numerical", &["-DDEFINE", "-DFUNCTION=glutGet", "-shared"]),
+    );
+    std::fs::rename(&glut.path, glut.path.with_file_name("libglut.so.3.12")).unwrap();
+    run(warplift().env("LD_LIBRARY_PATH", glut.folder.path()).arg("exec").arg(&program.path)).succeeded();
+    run(warplift().current_dir(&program.folder).args(["exec", "--", "numerical"])).exited(2).said("./numerical");
 }

@@ -144,7 +144,7 @@ fn a_universal_binary_gives_its_64_bit_code() {
 fn newer_code_gets_advice() {
     let scratch = Scratch::like(SAXPY);
     scratch.write("new", fatbin(&[(ELF, 35), (PTX, 35)].map(|(kind, arch)| entry(kind, arch, 64, Packing::Raw, b"?"))));
-    let advice = ["new: it holds only machine code for sm_35 and PTX for compute_35", "-arch=sm_20"];
+    let advice = ["new: it holds only machine code for sm_35 and PTX for compute_35", "-arch=sm_30"];
     scratch.run("run case.toml --module new").is(2, &advice);
     scratch.run("disasm new").is(2, &advice);
     scratch.run("info new").is(0, &advice);

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::device::ordinal;
-use super::{Api, Driver, Runtime};
+use super::{Api, Driver, Runtime, compile, event, module, stream};
 use crate::abi::{Handle, In, Out};
 use crate::error::{Error, Result, Status, require};
 use crate::model::context::{self, Context, FLAGS};
@@ -14,7 +14,7 @@ pub(crate) extern "C" fn set_device(device: i32) -> Status {
     Runtime::call(|| {
         let ordinal = ordinal(device)?;
         if !thread::has_private_contexts() {
-            thread::set_current(Some(context::primary(ordinal).id));
+            thread::set_current(Some(thread::primary_context(ordinal).id));
         } else if let Ok(current) = thread::current() {
             require(current.ordinal == ordinal, Error::SetOnActiveProcess)?;
         }
@@ -39,10 +39,16 @@ pub(crate) extern "C" fn set_valid_devices(list: In<i32>, length: i32) -> Status
 
 pub(crate) extern "C" fn set_device_flags(flags: u32) -> Status {
     Runtime::call(|| {
-        if thread::has_private_contexts() && thread::current().is_err() {
-            return check_flags(flags).map(|()| thread::with(|thread| thread.flags = flags));
+        if let Ok(context) = thread::current() {
+            return set_flags(&context, flags);
         }
-        set_flags(&*Runtime::context()?, flags)
+        check_flags(flags).and_then(|()| process::require_devices())?;
+        thread::with(|thread| thread.flags = flags);
+        if !thread::has_private_contexts() {
+            // Another thread may be the first to use the device.
+            lock(&context::primary(thread::runtime_device()).preferences).flags |= flags & context::MAP_HOST;
+        }
+        Ok(())
     })
 }
 
@@ -61,14 +67,26 @@ pub(crate) extern "C" fn get_flags<A: Api>(out: Out<u32>) -> Status {
     A::in_context(|context| out.set(lock(&context.preferences).flags))
 }
 
+/// Destroys all that a context holds, and makes the handles of its objects invalid.
+fn wipe(context: &Context) {
+    context.reset();
+    stream::STREAMS.remove_all_of(context.id);
+    event::EVENTS.remove_all_of(context.id);
+    compile::LINKS.remove_all_of(context.id);
+    module::MODULES.remove_all_of(context.id);
+    module::FUNCTIONS.remove_all_of(context.id);
+    module::REFERENCES.remove_all_of(context.id);
+}
+
 pub(crate) extern "C" fn reset() -> Status {
     Runtime::in_context(|context| {
         // A context that the program made with the driver is the program's to destroy.
         if thread::has_private_contexts() {
-            context.reset();
+            wipe(context);
             thread::set_current(None);
         } else {
-            context::primary(context.ordinal).reset();
+            wipe(&context::primary(context.ordinal));
+            thread::with(|thread| thread.flags = 0);
         }
         thread::with(|thread| thread.last_error = None);
         Ok(())
@@ -134,7 +152,7 @@ pub(crate) extern "C" fn get_cache_config<A: Api>(out: Out<u32>) -> Status {
     A::in_context(|context| out.set(lock(&context.preferences).cache))
 }
 
-/// Both generations have banks of four bytes, and ignore a request for others.
+/// Banks are four bytes wide, and a request for others is ignored.
 pub(crate) extern "C" fn set_bank_config<A: Api>(config: u32) -> Status {
     A::in_context(|_| check_bank_config(config))
 }
@@ -173,6 +191,15 @@ pub(crate) extern "C" fn create<const API_VERSION: u32>(out: Out<Handle>, flags:
     })
 }
 
+/// `cuCtxCreate_v3`, whose limits on multiprocessors no card here has.
+pub(crate) extern "C" fn create_v3(out: Out<Handle>, _limits: u64, _count: i32, flags: u32, device: i32) -> Status {
+    create::<3020>(out, flags, device)
+}
+
+pub(crate) extern "C" fn create_v4(out: Out<Handle>, _limits: u64, flags: u32, device: i32) -> Status {
+    create::<3020>(out, flags, device)
+}
+
 pub(crate) extern "C" fn destroy(handle: Handle) -> Status {
     Driver::call(|| {
         require(handle.id() != 0, Error::InvalidValue)?;
@@ -181,7 +208,7 @@ pub(crate) extern "C" fn destroy(handle: Handle) -> Status {
 }
 
 fn end(context: &Context) {
-    context.reset();
+    wipe(context);
     thread::with(|thread| thread.contexts.pop_if(|top| *top == context.id));
 }
 
@@ -258,14 +285,14 @@ pub(crate) extern "C" fn release_primary(device: i32) -> Status {
     Driver::call(|| {
         let context = context::primary(ordinal(device)?);
         if release(&context)? == 0 && !context.serves_runtime.load(Ordering::Relaxed) {
-            context.reset();
+            wipe(&context);
         }
         Ok(())
     })
 }
 
 pub(crate) extern "C" fn reset_primary(device: i32) -> Status {
-    Driver::call(|| ordinal(device).map(|ordinal| context::primary(ordinal).reset()))
+    Driver::call(|| ordinal(device).map(|ordinal| wipe(&context::primary(ordinal))))
 }
 
 pub(crate) extern "C" fn set_primary_flags(device: i32, flags: u32) -> Status {

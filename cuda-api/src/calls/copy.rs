@@ -11,7 +11,8 @@ use crate::error::{Error, Result, Status, require};
 use crate::model::array::{self, ARRAYS};
 use crate::model::context::{self, Context};
 use crate::model::copy::{self, Extent, Place, Side};
-use crate::model::registry::{self, Kind};
+use crate::model::names;
+use crate::registry::Kind;
 
 /// Where a `cudaMemcpyKind` says that one end of a copy is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +67,7 @@ fn copying(kind: u32, stream: Handle, body: impl FnOnce(End, End) -> Result<()>)
 }
 
 fn find_symbol(context: &Context, symbol: Pointer) -> Result<Symbol> {
-    let entry = registry::find(Kind::Variable, symbol)?;
+    let entry = names::find(Kind::Variable, symbol)?;
     context.enter(|state| state.registered_variable(&entry))
 }
 

@@ -16,13 +16,13 @@ pub(super) fn ordinal(device: i32) -> Result<u32> {
 
 pub(crate) extern "C" fn init(flags: u32) -> Status {
     Driver::call_any_time(|| {
-        require(flags == 0, Error::InvalidValue)?;
+        require(flags == 0, Error::InvalidValue).and(require(!process::is_forked(), Error::NotInitialized))?;
         process::require_devices().map(|()| DRIVER_READY.store(true, Ordering::Relaxed))
     })
 }
 
 pub(crate) extern "C" fn driver_version<A: Api>(out: Out<u32>) -> Status {
-    A::call_any_time(|| out.set(version::DRIVER))
+    A::call_any_time(|| out.set(version::driver()))
 }
 
 pub(crate) extern "C" fn runtime_version(out: Out<u32>) -> Status {
@@ -39,6 +39,10 @@ pub(crate) extern "C" fn get(out: Out<u32>, device: i32) -> Status {
 
 pub(crate) extern "C" fn name(out: Pointer, capacity: i32, device: i32) -> Status {
     Driver::call(|| ordinal(device).and_then(|_| out.write_text(capacity.max(0) as u64, process::card().title)))
+}
+
+pub(crate) extern "C" fn uuid(out: Out<[u8; 16]>, device: i32) -> Status {
+    Driver::call(|| out.set(attribute::uuid(ordinal(device)?)))
 }
 
 pub(crate) extern "C" fn total_memory<W: Word>(out: Out<W>, device: i32) -> Status {
@@ -78,7 +82,7 @@ pub(crate) extern "C" fn by_pci_bus_id<A: Api>(out: Out<u32>, id: Text) -> Statu
     })
 }
 
-/// Peer access needs two Fermi GPUs, and the cards that have several are Tesla's generation. Peer copies work anyway.
+/// Peer access needs two GPUs of Fermi or later, and the cards that have several are Tesla's generation. Peer copies work anyway.
 pub(crate) extern "C" fn can_access_peer<A: Api>(out: Out<u32>, device: i32, peer: i32) -> Status {
     A::call(|| ordinal(device).and(ordinal(peer)).and_then(|_| out.set(0)))
 }

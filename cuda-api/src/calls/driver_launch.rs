@@ -1,12 +1,13 @@
 //! The driver's launches: `cuLaunchKernel`, and the older calls that set up a function piece by piece.
 
 use super::context::{check_bank_config, check_cache_config};
-use super::launch::{best_block, occupancy_of, virtual_arch};
+use super::launch::{best_block, check_attribute, occupancy_of};
 use super::module::{FUNCTIONS, Function, REFERENCES};
 use super::{Api, Driver, stream};
 use crate::abi::{Handle, In, Out, Pointer};
 use crate::error::{Error, Result, Status, require};
-use crate::model::launch::{self, Request};
+use crate::model::context;
+use crate::model::launch::Request;
 use crate::process;
 
 /// Launches a function, after `adjust` has completed the request.
@@ -15,7 +16,7 @@ fn run(handle: Handle, adjust: impl FnOnce(&mut Function) -> Result<()>) -> Stat
         let mut function = FUNCTIONS.get_in(context.id, handle)?;
         adjust(&mut function)?;
         require(stream::owner(context, function.request.stream)? == context.id, Error::InvalidHandle)?;
-        context.enter(|state| state.launch(function.module, &function.kernel, &function.request))
+        context.launch(|state| state.launch(function.module, &function.kernel, &function.request))
     })
 }
 
@@ -123,20 +124,14 @@ pub(crate) extern "C" fn set_bank_config(handle: Handle, config: u32) -> Status 
     prepare(handle, |_| check_bank_config(config))
 }
 
+pub(crate) extern "C" fn set_attribute(handle: Handle, attribute: u32, value: i32) -> Status {
+    Driver::call(|| check_attribute(&FUNCTIONS.get(handle)?.kernel, attribute, value))
+}
+
 pub(crate) extern "C" fn attribute(out: Out<u32>, attribute: u32, handle: Handle) -> Status {
     Driver::call(|| {
-        let it = launch::attributes(&FUNCTIONS.get(handle)?.kernel);
-        let (ptx, cache_mode) = (virtual_arch(it.arch), 0);
-        let all = [
-            it.max_threads,
-            it.shared_bytes,
-            it.constant_bytes,
-            it.local_bytes,
-            it.registers,
-            ptx,
-            it.arch,
-            cache_mode,
-        ];
+        let (owner, Function { module, kernel, .. }) = FUNCTIONS.entry(handle)?;
+        let all = context::find(owner)?.enter(|state| Ok(state.kernel_attributes(module, &kernel)))?;
         out.set(*all.get(attribute as usize).ok_or(Error::InvalidValue)?)
     })
 }

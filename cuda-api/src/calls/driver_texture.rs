@@ -7,7 +7,7 @@ use crate::abi::{Handle, In, Out, Word};
 use crate::error::{Error, Result, Status, require};
 use crate::model::array::{self, ARRAYS, Format};
 use crate::model::context::{self, State};
-use crate::model::texture::{Reference, Source};
+use crate::model::texture::{Reference, Sampling, Source};
 
 const READ_AS_INTEGER: u32 = 0x01;
 const NORMALIZED_COORDINATES: u32 = 0x02;
@@ -92,11 +92,15 @@ pub(crate) extern "C" fn set_filter(handle: Handle, mode: u32) -> Status {
 }
 
 pub(crate) extern "C" fn set_flags(handle: Handle, flags: u32) -> Status {
-    set(handle, flags & !(READ_AS_INTEGER | NORMALIZED_COORDINATES | SRGB) == 0, |Reference { sampling, .. }| {
-        sampling.reads_normalized = flags & READ_AS_INTEGER == 0;
-        sampling.srgb = flags & SRGB != 0;
-        sampling.normalized = flags & NORMALIZED_COORDINATES != 0;
-    })
+    change(handle, |reference, _| apply_flags(&mut reference.sampling, flags))
+}
+
+pub(super) fn apply_flags(sampling: &mut Sampling, flags: u32) -> Result<()> {
+    require(flags & !(READ_AS_INTEGER | NORMALIZED_COORDINATES | SRGB) == 0, Error::InvalidValue)?;
+    sampling.reads_normalized = flags & READ_AS_INTEGER == 0;
+    sampling.normalized = flags & NORMALIZED_COORDINATES != 0;
+    sampling.srgb = flags & SRGB != 0;
+    Ok(())
 }
 
 pub(crate) extern "C" fn set_mipmap_filter(handle: Handle, mode: u32) -> Status {
@@ -148,11 +152,8 @@ pub(crate) extern "C" fn get_filter(out: Out<u32>, handle: Handle) -> Status {
 pub(crate) extern "C" fn get_flags(out: Out<u32>, handle: Handle) -> Status {
     get(&out, handle, |Reference { sampling, .. }| {
         let as_integer = if sampling.reads_normalized { 0 } else { READ_AS_INTEGER };
-        Some(
-            as_integer
-                | if sampling.normalized { NORMALIZED_COORDINATES } else { 0 }
-                | if sampling.srgb { SRGB } else { 0 },
-        )
+        let srgb = if sampling.srgb { SRGB } else { 0 };
+        Some(as_integer | srgb | if sampling.normalized { NORMALIZED_COORDINATES } else { 0 })
     })
 }
 

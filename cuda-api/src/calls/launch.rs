@@ -8,14 +8,29 @@ use crate::abi::{Dim3, Handle, In, Out, Pointer};
 use crate::error::{Error, Result, Status, require};
 use crate::model::context::Context;
 use crate::model::launch::{self, Request};
-use crate::model::registry::{self, Kind};
+use crate::model::names;
 use crate::model::thread;
+use crate::registry::Kind;
 use crate::{process, version};
 
 pub(crate) extern "C" fn configure_call(grid: Dim3, block: Dim3, shared: u64, stream: Handle) -> Status {
     Runtime::call(|| {
         thread::with(|thread| thread.calls.push(Request::new(grid.0, block.0, shared, stream)));
         Ok(())
+    })
+}
+
+/// From CUDA 9.2, `<<<…>>>` leaves its configuration here, and the kernel's stub takes it for `cudaLaunchKernel`.
+pub(crate) extern "C" fn pop_configuration(
+    grid: Out<[u32; 3]>,
+    block: Out<[u32; 3]>,
+    shared: Out<u64>,
+    stream: Out<Handle>,
+) -> Status {
+    Runtime::call(|| {
+        let request = thread::with(|thread| thread.calls.pop()).ok_or(Error::MissingConfiguration)?;
+        grid.set(request.grid).and(block.set(request.block))?;
+        shared.set(request.shared).and(stream.set(request.stream))
     })
 }
 
@@ -43,9 +58,9 @@ pub(crate) extern "C" fn launch_kernel(
 }
 
 fn run(context: &Context, function: Pointer, mut request: Request, args: Option<In<Pointer>>) -> Result<()> {
-    let entry = registry::find(Kind::Kernel, function)?;
+    let entry = names::find(Kind::Kernel, function)?;
     require(stream::owner(context, request.stream)? == context.id, Error::InvalidHandle)?;
-    context.enter(|state| {
+    context.launch(|state| {
         let kernel = state.registered_kernel(&entry)?;
         args.map_or(Ok(()), |args| request.gather_params(&kernel, args))?;
         state.launch(entry.fat_binary.id, &kernel, &request)
@@ -54,43 +69,28 @@ fn run(context: &Context, function: Pointer, mut request: Request, args: Option<
 
 fn with_kernel(function: Pointer, body: impl FnOnce(&Kernel) -> Result<()>) -> Status {
     Runtime::in_context(|context| {
-        let entry = registry::find(Kind::Kernel, function)?;
+        let entry = names::find(Kind::Kernel, function)?;
         body(&context.enter(|state| state.registered_kernel(&entry))?)
     })
 }
 
-/// `cudaFuncAttributes`, as far as every version has room for. CUDA 6.0 added one more `int`.
-#[repr(C)]
-pub(crate) struct FuncAttributes {
-    sizes: [u64; 3],
-    max_threads: u32,
-    registers: u32,
-    ptx_version: u32,
-    binary_version: u32,
-}
-
+/// `cudaFuncAttributes`: three sizes, then as many `int`s as the version has.
 pub(crate) extern "C" fn attributes(out: Pointer, function: Pointer) -> Status {
-    with_kernel(function, |kernel| {
-        let launch::Attributes { shared_bytes, constant_bytes, local_bytes, max_threads, registers, arch } =
-            launch::attributes(kernel);
-        let sizes = [shared_bytes, constant_bytes, local_bytes].map(u64::from);
-        out.cast_out().set(FuncAttributes {
-            sizes,
-            max_threads,
-            registers,
-            ptx_version: virtual_arch(arch),
-            binary_version: arch,
+    Runtime::in_context(|context| {
+        let entry = names::find(Kind::Kernel, function)?;
+        let values = context.enter(|state| {
+            let kernel = state.registered_kernel(&entry)?;
+            Ok(state.kernel_attributes(entry.fat_binary.id, &kernel))
         })?;
-        if version::runtime() >= 6000 {
-            out.offset(size_of::<FuncAttributes>() as u64).cast_out().set(0u32)?;
-        }
-        Ok(())
+        out.cast_out().set([1, 2, 3].map(|index| u64::from(values[index])))?;
+        let count = match version::runtime() {
+            ..6000 => 4,
+            6000..9000 => 5,
+            9000.. => 7,
+        };
+        let mut ints = [0, 4, 5, 6, 7, 8, 9].into_iter().take(count).zip((24..).step_by(4));
+        ints.try_for_each(|(index, offset)| out.offset(offset).cast_out().set(values[index]))
     })
-}
-
-/// The PTX target that code for an architecture comes from. There was no `compute_21`.
-pub(super) fn virtual_arch(arch: u32) -> u32 {
-    arch.min(20)
 }
 
 pub(crate) extern "C" fn set_cache_config(function: Pointer, config: u32) -> Status {
@@ -99,6 +99,20 @@ pub(crate) extern "C" fn set_cache_config(function: Pointer, config: u32) -> Sta
 
 pub(crate) extern "C" fn set_bank_config(function: Pointer, config: u32) -> Status {
     with_kernel(function, |_| check_bank_config(config))
+}
+
+pub(crate) extern "C" fn set_attribute(function: Pointer, attribute: u32, value: i32) -> Status {
+    with_kernel(function, |kernel| check_attribute(kernel, attribute, value))
+}
+
+/// What can be set is the most dynamic shared memory, and a share of the cache. Neither changes these cards' limits.
+pub(super) fn check_attribute(kernel: &Kernel, attribute: u32, value: i32) -> Result<()> {
+    let allowed = match attribute {
+        8 => 0..=launch::attributes(kernel).most_dynamic_shared as i32,
+        9 => -1..=100,
+        _ => return Err(Error::InvalidValue),
+    };
+    require(allowed.contains(&value), Error::InvalidValue)
 }
 
 /// Also `…WithFlags`, whose one flag concerns later cards.

@@ -1,16 +1,14 @@
-//! Allocating device memory, filling it, and asking about pointers.
-
-use std::sync::Arc;
+//! Allocating device memory and filling it.
 
 use warplift_jit_runtime::Device;
 
 use super::copy::PitchedPtr;
 use super::{Api, Driver, Runtime, stream};
-use crate::abi::{Handle, In, Out, Pointer, Word};
+use crate::abi::{Handle, Out, Word};
 use crate::error::{Error, Result, Status, require};
 use crate::model::context::{self, Context};
 use crate::model::copy::{self, Extent, Place, Side};
-use crate::model::pinned;
+use crate::model::{managed, pinned};
 use crate::process;
 
 /// The runtime gives a null pointer for no bytes.
@@ -73,6 +71,7 @@ pub(crate) extern "C" fn driver_alloc_pitch<W: Word>(
 pub(crate) extern "C" fn free<A: Api, W: Word>(address: W) -> Status {
     A::in_context(|current| match address.into() {
         0 => current.synchronize(),
+        address if managed::holds(address) => current.synchronize().and_then(|()| pinned::free(address)),
         address => copy::owner(current, address)
             .as_ref()
             .unwrap_or(current)
@@ -163,61 +162,4 @@ pub(crate) extern "C" fn set_2d_async<W: Word, const SIZE: usize>(
 ) -> Status {
     let extent = [width.into(), height.into(), 1];
     fill::<Driver>(address.into(), pitch.into(), height.into(), &value.to_le_bytes()[..SIZE], extent, stream)
-}
-
-/// `cudaPointerAttributes`.
-#[repr(C)]
-pub(crate) struct PointerAttributes {
-    memory_type: u32,
-    device: u32,
-    device_pointer: u64,
-    host_pointer: u64,
-}
-
-const HOST_MEMORY: u32 = 1;
-const DEVICE_MEMORY: u32 = 2;
-
-/// What a unified address is, and whose.
-fn describe(current: &Arc<Context>, address: u64) -> Result<(Arc<Context>, PointerAttributes)> {
-    require(current.is_unified(), Error::InvalidValue)?;
-    let (owner, memory_type, host_pointer) = match pinned::find(address) {
-        Some(range) => (context::find(range.owner)?, HOST_MEMORY, address),
-        None => (copy::owner(current, address).ok_or(Error::InvalidValue)?, DEVICE_MEMORY, 0),
-    };
-    let attributes = PointerAttributes { memory_type, device: owner.ordinal, device_pointer: address, host_pointer };
-    Ok((owner, attributes))
-}
-
-pub(crate) extern "C" fn pointer_attributes(out: Out<PointerAttributes>, address: u64) -> Status {
-    Runtime::in_context(|context| out.set(describe(context, address)?.1))
-}
-
-pub(crate) extern "C" fn pointer_attribute(out: Pointer, attribute: u32, address: u64) -> Status {
-    Driver::in_context(|context| write_attribute(out, attribute, Some(&describe(context, address)?)))
-}
-
-/// Unlike the function for one attribute, this gives zeros for a pointer that it doesn't know.
-pub(crate) extern "C" fn several_pointer_attributes(
-    count: u32,
-    attributes: In<u32>,
-    outs: In<Pointer>,
-    address: u64,
-) -> Status {
-    Driver::in_context(|context| {
-        let found = describe(context, address).ok();
-        (0..count as usize)
-            .try_for_each(|index| write_attribute(outs.at(index)?, attributes.at(index)?, found.as_ref()))
-    })
-}
-
-fn write_attribute(out: Pointer, attribute: u32, found: Option<&(Arc<Context>, PointerAttributes)>) -> Result<()> {
-    const IS_MANAGED: u32 = 8;
-    match attribute {
-        1 => out.cast_out().set(found.map_or(Handle::NULL, |(owner, _)| Handle::new(owner.id))),
-        2 => out.cast_out().set(found.map_or(0, |(_, it)| it.memory_type)),
-        3 => out.cast_out().set(found.map_or(0, |(_, it)| it.device_pointer)),
-        4 => out.cast_out().set(found.map_or(0, |(_, it)| it.host_pointer)),
-        IS_MANAGED => out.cast_out().set(0u32),
-        _ => Err(Error::InvalidValue),
-    }
 }

@@ -22,9 +22,12 @@ pub(crate) mod driver_texture;
 pub(crate) mod errors;
 pub(crate) mod event;
 pub(crate) mod launch;
+pub(crate) mod managed;
 pub(crate) mod memory;
 pub(crate) mod module;
+pub(crate) mod object;
 pub(crate) mod pinned;
+pub(crate) mod pointer;
 pub(crate) mod properties;
 pub(crate) mod register;
 pub(crate) mod stream;
@@ -35,7 +38,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result, Status, require};
-use crate::model::context::{Context, ContextId};
+use crate::model::context::Context;
 use crate::model::thread;
 use crate::{process, version};
 
@@ -54,7 +57,13 @@ pub(crate) trait Api {
 
     /// Runs the body of a function. A panic must not unwind into C, so it becomes an unknown error.
     fn call(body: impl FnOnce() -> Result<()>) -> Status {
-        Self::call_any_time(|| Self::ready().and_then(|()| body()))
+        Self::call_any_time(|| {
+            if process::is_forked() {
+                say_once!("a process that was forked after CUDA had started can't use it; fork first, or use exec");
+                return Err(Error::NotInitialized);
+            }
+            Self::ready().and_then(|()| body())
+        })
     }
 
     /// For the few functions that work before `cuInit`.
@@ -111,14 +120,4 @@ impl Api for Driver {
     fn code(error: Error) -> Status {
         error.driver_code()
     }
-}
-
-/// Makes the handles of a context's objects invalid.
-pub(crate) fn forget_handles_of(context: ContextId) {
-    stream::STREAMS.remove_all_of(context);
-    event::EVENTS.remove_all_of(context);
-    compile::LINKS.remove_all_of(context);
-    module::MODULES.remove_all_of(context);
-    module::FUNCTIONS.remove_all_of(context);
-    module::REFERENCES.remove_all_of(context);
 }

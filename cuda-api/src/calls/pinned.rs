@@ -3,7 +3,7 @@
 use super::Api;
 use crate::abi::{Out, Word};
 use crate::error::{Error, Status, require};
-use crate::model::pinned;
+use crate::model::{managed, pinned};
 
 pub(crate) extern "C" fn alloc<A: Api, W: Word>(out: Out<u64>, bytes: W) -> Status {
     alloc_with_flags::<A>(out, bytes.into(), 0)
@@ -14,7 +14,10 @@ pub(crate) extern "C" fn alloc_with_flags<A: Api>(out: Out<u64>, bytes: u64, fla
 }
 
 pub(crate) extern "C" fn free<A: Api>(host: u64) -> Status {
-    A::call(|| if host == 0 { Ok(()) } else { pinned::free(host) })
+    A::call(|| match host {
+        0 => Ok(()),
+        host => require(!managed::holds(host), Error::InvalidValue).and_then(|()| pinned::free(host)),
+    })
 }
 
 pub(crate) extern "C" fn register<A: Api>(host: u64, bytes: u64, flags: u32) -> Status {

@@ -61,11 +61,18 @@ const LAYOUT: &[(Range<u32>, Fields)] = &[
     (since(6000), Size(81)),                         // sharedMemPerMultiprocessor
     (since(6000), Ints(&[82, 83, 84, 85])),          // regsPerMultiprocessor to multiGpuBoardGroupID
     (since(8000), Ints(&[86, 87, 88, 89])),          // hostNativeAtomicSupported to concurrentManagedAccess
+    (since(9000), Ints(&[90, 91, 95, 96])),          // computePreemptionSupported to cooperativeMultiDeviceLaunch
+    (since(9000), Size(97)),                         // sharedMemPerBlockOptin
+    (since(9020), Ints(&[100, 101])),                // pageableMemoryAccessUsesHostPageTables and the last
 ];
 
-fn encode(version: u32, name: &str, memory: u64, attribute: impl Fn(i32) -> u32) -> Vec<u8> {
+fn encode(version: u32, name: &str, uuid: [u8; 16], memory: u64, attribute: impl Fn(i32) -> u32) -> Vec<u8> {
     let mut bytes = name.as_bytes().to_vec();
     bytes.resize(256, 0);
+    if version >= 10000 {
+        // Zeros follow for `luid` and its mask, which are Windows's.
+        bytes.extend(uuid.into_iter().chain([0; 16]));
+    }
     bytes.extend(memory.to_le_bytes());
     for (_, fields) in LAYOUT.iter().filter(|(versions, _)| versions.contains(&version)) {
         match fields {
@@ -84,7 +91,8 @@ fn encode(version: u32, name: &str, memory: u64, attribute: impl Fn(i32) -> u32)
 pub(crate) extern "C" fn runtime(mut out: Pointer, device: i32) -> Status {
     Runtime::call(|| {
         let (ordinal, card) = (ordinal(device)?, process::card());
-        let bytes = encode(version::runtime(), card.title, card.memory, |it| attribute::get(it, ordinal).unwrap_or(0));
+        let value = |it| attribute::get(it, ordinal).unwrap_or(0);
+        let bytes = encode(version::runtime(), card.title, attribute::uuid(ordinal), card.memory, value);
         out.bytes_mut(bytes.len() as u64)?.copy_from_slice(&bytes);
         Ok(())
     })
@@ -117,12 +125,16 @@ mod tests {
             (5050, 600, [356, 388, 424, 552]),
             (7000, 632, [356, 388, 424, 552]),
             (8000, 648, [356, 388, 424, 552]),
+            (9000, 672, [356, 388, 424, 552]),
+            (9020, 680, [356, 388, 424, 552]),
+            (10020, 712, [388, 420, 456, 584]),
         ];
         for (version, size, offsets) in known {
-            let bytes = encode(version, "card", 1, |attribute| attribute as u32);
+            let bytes = encode(version, "card", [0; 16], 1, |attribute| attribute as u32);
             assert_eq!(bytes.len(), size, "{version}");
             assert_eq!(offsets.map(|offset| bytes[offset]), [16, 22, 24, 33], "{version}");
-            assert_eq!([bytes[328], bytes[332]], [75, 76], "{version}");
+            let major = if version < 10000 { 328 } else { 360 };
+            assert_eq!([bytes[major], bytes[major + 4]], [75, 76], "{version}");
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The functions that nvcc's generated constructors call, before `main`.
 
-use crate::abi::{In, Pointer, Text};
-use crate::model::registry::{self, Entry, Kind};
+use crate::abi::{In, Out, PAGE, Pointer, Text};
+use crate::model::{context, managed};
 use crate::process;
+use crate::registry::{self, Entry, Kind};
 
 /// What a `void **fatCubinHandle` points to. NVIDIA's starts with the fat binary's address too.
 #[derive(Clone, Copy)]
@@ -18,8 +19,11 @@ pub(crate) extern "C" fn fat_binary(address: u64) -> &'static Registration {
 }
 
 pub(crate) extern "C" fn unregister_fat_binary(handle: In<Registration>) {
-    if let Ok(registration) = handle.get() {
-        registry::remove_fat_binary(registration.id);
+    if let Ok(Registration { id, .. }) = handle.get()
+        && !process::is_forked()
+    {
+        registry::remove_fat_binary(id);
+        context::all().iter().for_each(|context| context.if_idle(|state| state.unload(id)));
     }
 }
 
@@ -27,7 +31,11 @@ fn add(kind: Kind, handle: In<Registration>, host: Pointer, symbol: Text, name: 
     let fat_binary = handle.get().ok().and_then(|registration| registry::fat_binary(registration.id));
     if let (Some(fat_binary), Ok(name)) = (fat_binary, name.get()) {
         let symbol = symbol.get().unwrap_or_else(|_| name.clone());
-        registry::add(Entry { kind, host, fat_binary, symbol, name, reads_normalized });
+        let entry = Entry { kind, host, fat_binary, symbol, name, reads_normalized };
+        if kind == Kind::Variable && managed::holds(host.address()) {
+            managed::initialize(&entry);
+        }
+        registry::add(entry);
     }
 }
 
@@ -37,6 +45,27 @@ pub(crate) extern "C" fn function(handle: In<Registration>, host: Pointer, _devi
 
 pub(crate) extern "C" fn variable(handle: In<Registration>, host: Pointer, symbol: Text, name: Text) {
     add(Kind::Variable, handle, host, symbol, name, false);
+}
+
+/// nvcc's host code reaches a `__managed__` variable through a pointer, which the runtime sets.
+pub(crate) extern "C" fn managed_variable(
+    handle: In<Registration>,
+    pointer: Out<u64>,
+    symbol: Text,
+    name: Text,
+    _external: i32,
+    size: u64,
+) {
+    let Ok(memory) = memmap2::MmapMut::map_anon(size.max(PAGE) as usize) else { return };
+    let home = Box::leak(Box::new(memory)).as_mut_ptr() as u64;
+    managed::adopt(home, size);
+    pointer.set_if_wanted(home);
+    variable(handle, Pointer::unified(home), symbol, name);
+}
+
+/// Our own headers put the host's stand-ins for `__managed__` variables in one range, and each lives in its stand-in.
+pub(crate) extern "C" fn managed_range(start: u64, end: u64) {
+    managed::adopt(start, end.saturating_sub(start));
 }
 
 pub(crate) extern "C" fn texture(
@@ -59,6 +88,5 @@ pub(crate) extern "C" fn nothing_to_record() {}
 
 /// `__cudaInitModule`, which says that a fat binary is ready for its managed variables.
 pub(crate) extern "C" fn init_module() -> bool {
-    say_once!("managed memory needs a Kepler card or later, which Warplift doesn't emulate");
-    false
+    true
 }

@@ -1,7 +1,7 @@
 //! Streams. Work is done as it is issued, so a stream is always empty and only its handle needs keeping.
 
 use super::event::EVENTS;
-use super::{Api, Runtime};
+use super::{Api, Driver, Runtime};
 use crate::abi::{Handle, Out, Pointer};
 use crate::error::{Error, Result, Status, require};
 use crate::model::context::{self, Context, ContextId};
@@ -70,6 +70,26 @@ pub(crate) extern "C" fn priority_range<A: Api>(least: Out<i32>, greatest: Out<i
 
 pub(crate) extern "C" fn wait_event<A: Api>(stream: Handle, event: Handle, flags: u32) -> Status {
     A::in_context(|_| check(stream).and(EVENTS.get(event)).and(require(flags == 0, Error::InvalidValue)))
+}
+
+pub(crate) extern "C" fn get_context(stream: Handle, out: Out<Handle>) -> Status {
+    Driver::in_context(|current| out.set(Handle::new(owner(current, stream)?)))
+}
+
+/// No stream is ever captured into a graph.
+pub(crate) extern "C" fn is_capturing<A: Api>(stream: Handle, out: Out<u32>) -> Status {
+    A::call(|| check(stream).and_then(|_| out.set(0)))
+}
+
+pub(crate) extern "C" fn launch_host_function<A: Api>(
+    stream: Handle,
+    function: Option<extern "C" fn(Pointer)>,
+    data: Pointer,
+) -> Status {
+    A::in_context(|context| {
+        let function = check(stream).and(function.ok_or(Error::InvalidValue))?;
+        context.synchronize().map(|()| function(data))
+    })
 }
 
 type Callback = extern "C" fn(Handle, Status, Pointer);

@@ -5,20 +5,19 @@ use crate::abi::{Handle, In, Out, Pointer};
 use crate::error::{Error, Result, Status, require};
 use crate::model::array::{self, ARRAYS, ChannelDesc, Format};
 use crate::model::context::State;
-use crate::model::registry::{self, Kind};
-use crate::model::texture::{HostReference, Reference, Sampling, Source};
+use crate::model::names;
+use crate::model::texture::{HostReference, Reference, Sampling, Source, check_reading};
+use crate::registry::Kind;
 
 /// Binds a texture to what `find` gives, and leaves in `offset` how far the hardware's start is from the program's.
 fn bind(offset: Option<&Out<u64>>, texture: Pointer, find: impl FnOnce(&State) -> Result<(Source, Format)>) -> Status {
     Runtime::in_context(|context| {
-        let entry = registry::find(Kind::Texture, texture)?;
+        let entry = names::find(Kind::Texture, texture)?;
         let (host, reads_normalized) = (entry.host.cast_in::<HostReference>(), entry.reads_normalized);
         context.enter(|state| {
             state.references.remove(&entry.host.address());
             let (source, format) = find(state)?;
-            let filters = host.get()?.filter == 1 && !matches!(source, Source::Linear { .. });
-            require(!reads_normalized || format.is_float() || format.is_narrow_integer(), Error::InvalidNormSetting)?;
-            require(!filters || reads_normalized || format.is_float(), Error::InvalidFilterSetting)?;
+            check_reading(source, format, host.get()?.filter, reads_normalized)?;
             match offset {
                 Some(out) if !out.is_null() || source.offset() != 0 => out.set(source.offset())?,
                 _ => {}
@@ -67,14 +66,14 @@ pub(crate) extern "C" fn bind_array(texture: Pointer, handle: Handle) -> Status 
 
 pub(crate) extern "C" fn unbind(texture: Pointer) -> Status {
     Runtime::in_context(|context| {
-        let entry = registry::find(Kind::Texture, texture)?;
+        let entry = names::find(Kind::Texture, texture)?;
         context.enter(|state| Ok(state.references.remove(&entry.host.address()))).map(drop)
     })
 }
 
 pub(crate) extern "C" fn alignment_offset(out: Out<u64>, texture: Pointer) -> Status {
     Runtime::in_context(|context| {
-        let entry = registry::find(Kind::Texture, texture)?;
+        let entry = names::find(Kind::Texture, texture)?;
         let source = context.enter(|state| Ok(state.references.get(&entry.host.address()).and_then(|it| it.source)))?;
         out.set(source.ok_or(Error::InvalidTextureBinding)?.offset())
     })
@@ -82,7 +81,7 @@ pub(crate) extern "C" fn alignment_offset(out: Out<u64>, texture: Pointer) -> St
 
 pub(crate) extern "C" fn bind_surface(surface: Pointer, handle: Handle) -> Status {
     Runtime::in_context(|context| {
-        let entry = registry::find(Kind::Surface, surface)?;
+        let entry = names::find(Kind::Surface, surface)?;
         require(ARRAYS.get_in(context.id, handle)?.flags & array::SURFACE != 0, Error::InvalidValue)?;
         let reference = Reference { source: Some(Source::Array(handle)), ..Reference::default() };
         context.enter(|state| Ok(state.references.insert(entry.host.address(), reference))).map(drop)
@@ -90,9 +89,9 @@ pub(crate) extern "C" fn bind_surface(surface: Pointer, handle: Handle) -> Statu
 }
 
 pub(crate) extern "C" fn texture_reference(out: Out<Pointer>, symbol: Pointer) -> Status {
-    Runtime::call(|| out.set(registry::find(Kind::Texture, symbol)?.host))
+    Runtime::call(|| out.set(names::find(Kind::Texture, symbol)?.host))
 }
 
 pub(crate) extern "C" fn surface_reference(out: Out<Pointer>, symbol: Pointer) -> Status {
-    Runtime::call(|| out.set(registry::find(Kind::Surface, symbol)?.host))
+    Runtime::call(|| out.set(names::find(Kind::Surface, symbol)?.host))
 }

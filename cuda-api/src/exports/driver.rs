@@ -1,15 +1,17 @@
 //! `libcuda`. Functions that took 32-bit addresses and sizes until CUDA 3.2 have a 64-bit form whose name ends in `_v2`.
 
-use super::{GRAPHICS, KEPLER, PRIVATE, PROCESSES, UNIMPLEMENTED};
+use super::{GRAPHICS, GRAPHS, NEWER, PRIVATE, PROCESSES, UNIMPLEMENTED};
 use crate::calls::{
     Driver, array, compile, context, device, errors, event, memory, module, pinned, properties, stream,
 };
-use crate::calls::{driver_copy as copy, driver_launch as launch, driver_texture as texture};
+use crate::calls::{driver_copy as copy, driver_launch as launch, driver_texture as texture, managed, object, pointer};
 
 implemented! {
     "Errors and versions" {
         cuInit => device::init,
         cuDriverGetVersion => device::driver_version::<Driver>,
+        cuGetProcAddress => super::find_function,
+        cuGetProcAddress_v2 => super::find_function_v2,
         cuGetErrorName => errors::driver_name,
         cuGetErrorString => errors::driver_text,
     }
@@ -17,6 +19,7 @@ implemented! {
         cuDeviceGet => device::get,
         cuDeviceGetCount => device::count::<Driver>,
         cuDeviceGetName => device::name,
+        cuDeviceGetUuid | cuDeviceGetUuid_v2 => device::uuid,
         cuDeviceTotalMem => device::total_memory::<u32>,
         cuDeviceTotalMem_v2 => device::total_memory::<u64>,
         cuDeviceComputeCapability => device::compute_capability,
@@ -31,6 +34,8 @@ implemented! {
     "Contexts" {
         cuCtxCreate | cuGLCtxCreate => context::create::<3010>,
         cuCtxCreate_v2 | cuGLCtxCreate_v2 => context::create::<3020>,
+        cuCtxCreate_v3 => context::create_v3,
+        cuCtxCreate_v4 => context::create_v4,
         cuCtxDestroy | cuCtxDestroy_v2 => context::destroy,
         cuCtxAttach => context::attach,
         cuCtxDetach => context::detach,
@@ -51,9 +56,9 @@ implemented! {
         cuCtxEnablePeerAccess => context::enable_peer,
         cuCtxDisablePeerAccess => context::disable_peer,
         cuDevicePrimaryCtxRetain => context::retain_primary,
-        cuDevicePrimaryCtxRelease => context::release_primary,
-        cuDevicePrimaryCtxReset => context::reset_primary,
-        cuDevicePrimaryCtxSetFlags => context::set_primary_flags,
+        cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2 => context::release_primary,
+        cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 => context::reset_primary,
+        cuDevicePrimaryCtxSetFlags | cuDevicePrimaryCtxSetFlags_v2 => context::set_primary_flags,
         cuDevicePrimaryCtxGetState => context::primary_state,
     }
     "Modules" {
@@ -85,8 +90,8 @@ implemented! {
         cuMemGetInfo_v2 => memory::get_info::<Driver, u64>,
         cuMemGetAddressRange => memory::address_range::<u32>,
         cuMemGetAddressRange_v2 => memory::address_range::<u64>,
-        cuPointerGetAttribute => memory::pointer_attribute,
-        cuPointerGetAttributes => memory::several_pointer_attributes,
+        cuPointerGetAttribute => pointer::one_attribute,
+        cuPointerGetAttributes => pointer::several_attributes,
         cuMemsetD8 => memory::set::<u32, 1>,
         cuMemsetD16 => memory::set::<u32, 2>,
         cuMemsetD32 => memory::set::<u32, 4>,
@@ -116,6 +121,11 @@ implemented! {
         cuMemHostGetDevicePointer => pinned::device_pointer::<Driver, u32>,
         cuMemHostGetDevicePointer_v2 => pinned::device_pointer::<Driver, u64>,
         cuMemHostGetFlags => pinned::flags::<Driver>,
+    }
+    "Managed memory, on the gtx680" {
+        cuMemAllocManaged => managed::driver_alloc,
+        cuMemAdvise | cuMemPrefetchAsync | cuMemPrefetchAsync_ptsz => managed::prefetch::<Driver>,
+        cuStreamAttachMemAsync | cuStreamAttachMemAsync_ptsz => managed::attach::<Driver>,
     }
     "Arrays" {
         cuArrayCreate => array::driver_create::<u32>,
@@ -201,6 +211,15 @@ implemented! {
         cuTexRefSetMaxAnisotropy => texture::set_anisotropy,
         cuTexRefGetMaxAnisotropy => texture::get_anisotropy,
     }
+    "Texture and surface objects, on the gtx680" {
+        cuTexObjectCreate => object::create_texture::<Driver>,
+        cuTexObjectDestroy => object::destroy_texture::<Driver>,
+        cuTexObjectGetResourceDesc => object::texture_resource::<Driver>,
+        cuTexObjectGetTextureDesc => object::texture_sampling::<Driver>,
+        cuSurfObjectCreate => object::create_surface::<Driver>,
+        cuSurfObjectDestroy => object::destroy_surface::<Driver>,
+        cuSurfObjectGetResourceDesc => object::surface_resource::<Driver>,
+    }
     "Launches" {
         cuLaunchKernel | cuLaunchKernel_ptsz => launch::launch_kernel,
         cuLaunch => launch::launch,
@@ -214,6 +233,7 @@ implemented! {
         cuParamSetv => launch::set_bytes,
         cuParamSetTexRef => launch::set_texture,
         cuFuncGetAttribute => launch::attribute,
+        cuFuncSetAttribute => launch::set_attribute,
         cuFuncSetCacheConfig => launch::set_cache_config,
         cuFuncSetSharedMemConfig => launch::set_bank_config,
         cuOccupancyMaxActiveBlocksPerMultiprocessor => launch::occupancy,
@@ -230,6 +250,9 @@ implemented! {
         cuCtxGetStreamPriorityRange => stream::priority_range::<Driver>,
         cuStreamWaitEvent | cuStreamWaitEvent_ptsz => stream::wait_event::<Driver>,
         cuStreamAddCallback | cuStreamAddCallback_ptsz => stream::add_callback::<Driver>,
+        cuLaunchHostFunc | cuLaunchHostFunc_ptsz => stream::launch_host_function::<Driver>,
+        cuStreamGetCtx | cuStreamGetCtx_ptsz => stream::get_context,
+        cuStreamIsCapturing | cuStreamIsCapturing_ptsz => stream::is_capturing::<Driver>,
         cuEventCreate => event::create_with_flags::<Driver>,
         cuEventDestroy | cuEventDestroy_v2 => event::destroy::<Driver>,
         cuEventRecord | cuEventRecord_ptsz => event::record::<Driver>,
@@ -250,15 +273,19 @@ lacking! { Driver:
         cuVDPAUGetDevice cuVDPAUCtxCreate cuVDPAUCtxCreate_v2 cuGraphicsVDPAURegisterVideoSurface
         cuGraphicsVDPAURegisterOutputSurface
     }
-    KEPLER {
-        cuMemAllocManaged cuMemAdvise cuMemPrefetchAsync cuMemPrefetchAsync_ptsz cuMemRangeGetAttribute
-        cuMemRangeGetAttributes cuStreamAttachMemAsync cuStreamAttachMemAsync_ptsz cuStreamWaitValue32
-        cuStreamWaitValue32_ptsz cuStreamWriteValue32 cuStreamWriteValue32_ptsz cuStreamBatchMemOp
-        cuStreamBatchMemOp_ptsz cuTexObjectCreate cuTexObjectDestroy cuTexObjectGetResourceDesc
-        cuTexObjectGetTextureDesc cuTexObjectGetResourceViewDesc cuSurfObjectCreate cuSurfObjectDestroy
-        cuSurfObjectGetResourceDesc
+    NEWER {
+        cuLaunchCooperativeKernel cuLaunchCooperativeKernel_ptsz cuLaunchCooperativeKernelMultiDevice
+        cuMemRangeGetAttribute cuMemRangeGetAttributes cuStreamWaitValue64 cuStreamWriteValue64
+    }
+    GRAPHS {
+        cuStreamBeginCapture cuStreamBeginCapture_v2 cuStreamEndCapture cuGraphCreate cuGraphDestroy cuGraphInstantiate
+        cuGraphLaunch cuGraphExecDestroy
     }
     PROCESSES { cuIpcGetEventHandle cuIpcOpenEventHandle cuIpcGetMemHandle cuIpcOpenMemHandle cuIpcCloseMemHandle }
-    UNIMPLEMENTED { cuPointerSetAttribute cuTexRefSetBorderColor cuTexRefGetBorderColor }
+    UNIMPLEMENTED {
+        cuPointerSetAttribute cuTexRefSetBorderColor cuTexRefGetBorderColor cuTexObjectGetResourceViewDesc
+        cuStreamWaitValue32 cuStreamWaitValue32_ptsz cuStreamWriteValue32 cuStreamWriteValue32_ptsz cuStreamBatchMemOp
+        cuStreamBatchMemOp_ptsz
+    }
     PRIVATE { cuGetExportTable }
 }

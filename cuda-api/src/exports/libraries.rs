@@ -1,24 +1,36 @@
-//! The first calls of NVIDIA's numerical libraries, so that a program which links one starts, and is told when it uses it.
+//! NVIDIA's numerical libraries, which we lack. A program that links one starts, and is told when it uses it.
 
+use warplift_driver::missing::LIBRARIES;
+
+use crate::abi::Text;
 use crate::process;
 
-/// Each returns its library's status for "not initialised", or the nearest to that.
+fn refuse(name: &str) -> i32 {
+    process::session();
+    let Some(library) = LIBRARIES.iter().find(|library| name.starts_with(library.prefix)) else { return 1 };
+    say_once!("{name} is not supported: Warplift doesn't provide {}", library.title);
+    library.status
+}
+
+/// Each function of the stand-in that `exec` writes for those libraries comes here with its name.
+#[unsafe(no_mangle)]
+extern "C" fn __warpliftMissingFunction(name: Text) -> i32 {
+    refuse(&name.get().unwrap_or_default())
+}
+
+/// The first calls of each library, for programs that run without `exec`.
 macro_rules! stand_ins {
-    ($($library:literal = $status:literal { $($name:ident)* })*) => {$($(
+    ($($name:ident)*) => {$(
         #[unsafe(no_mangle)]
         extern "C" fn $name() -> i32 {
-            process::session();
-            say_once!("{} is not supported: Warplift doesn't provide {}", stringify!($name), $library);
-            $status
+            refuse(stringify!($name))
         }
-    )*)*};
+    )*};
 }
 
 stand_ins! {
-    "cuBLAS" = 1 { cublasInit cublasShutdown cublasGetError cublasAlloc cublasFree cublasCreate_v2 cublasDestroy_v2 }
-    "cuFFT" = 7 { cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany cufftCreate cufftDestroy }
-    "cuRAND" = 203 { curandCreateGenerator curandCreateGeneratorHost curandDestroyGenerator }
-    "cuSPARSE" = 1 { cusparseCreate cusparseDestroy }
-    "cuSOLVER" = 1 { cusolverDnCreate cusolverSpCreate cusolverRfCreate }
-    "NVRTC" = 2 { nvrtcCreateProgram }
+    cublasInit cublasShutdown cublasGetError cublasAlloc cublasFree cublasCreate_v2 cublasDestroy_v2
+    cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany cufftCreate cufftDestroy
+    curandCreateGenerator curandCreateGeneratorHost curandDestroyGenerator cusparseCreate cusparseDestroy
+    cusolverDnCreate cusolverSpCreate cusolverRfCreate nvrtcCreateProgram
 }

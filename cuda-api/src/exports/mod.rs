@@ -1,7 +1,8 @@
 //! Every C symbol of the library. These lists also say which functions of a static runtime are redirected, and generate
 //! the documented table.
 
-use crate::calls::Api;
+use crate::abi::{Out, Text};
+use crate::calls::{Api, Driver};
 use crate::error::{Error, Status};
 
 struct Group {
@@ -22,7 +23,6 @@ macro_rules! implemented {
             }
         )+)*)*
 
-        #[cfg_attr(not(test), allow(dead_code, reason = "only the documentation needs the driver's"))]
         pub(super) const IMPLEMENTED: &[super::Group] = &[$(
             super::Group { title: $title, functions: &[$($((stringify!($name), $target as *const ()),)+)*] },
         )*];
@@ -39,7 +39,6 @@ macro_rules! lacking {
             }
         )*)*
 
-        #[cfg_attr(not(test), allow(dead_code, reason = "only the documentation needs the driver's"))]
         pub(super) const LACKING: &[super::Group] = &[$(
             super::Group { title: $reason, functions: &[$((stringify!($name), $name as *const ()),)*] },
         )*];
@@ -53,7 +52,8 @@ mod page;
 mod runtime;
 
 const GRAPHICS: &str = "Warplift has no OpenGL interop, nor any for EGL or VDPAU";
-const KEPLER: &str = "it needs a Kepler card or later, and Warplift emulates Tesla and Fermi";
+const NEWER: &str = "it needs a newer card than the gtx680";
+const GRAPHS: &str = "Warplift has no graphs";
 const PROCESSES: &str = "an emulated device belongs to one process";
 const EMULATION: &str = "it is for programs built with -deviceemu, which hold no GPU code";
 const UNIMPLEMENTED: &str = "it is not implemented";
@@ -65,6 +65,31 @@ fn refuse<A: Api>(name: &str, reason: &str) -> Status {
         say_once!("{name} is not supported: {reason}");
         Err(Error::NotSupported)
     })
+}
+
+/// `cuGetProcAddress`, through which today's bindings find the form that a function has in their version of CUDA.
+extern "C" fn find_function(name: Text, out: Out<u64>, version: u32) -> Status {
+    Driver::call_any_time(|| {
+        let name = name.get()?;
+        let forms: &[&str] = match version {
+            ..3020 => &[""],
+            12050.. if name == "cuCtxCreate" => &["_v4"],
+            11040.. if name == "cuCtxCreate" => &["_v3"],
+            ..12000 if name == "cuGetProcAddress" => &[""],
+            _ => &["_v2", ""],
+        };
+        let all = || driver::IMPLEMENTED.iter().chain(driver::LACKING).flat_map(|group| group.functions);
+        let found = forms.iter().find_map(|form| all().find(|(it, _)| it.strip_prefix(&name) == Some(form)));
+        out.set(found.map_or(0, |&(_, address)| address as u64))?;
+        found.map(drop).ok_or(Error::InvalidSymbol)
+    })
+}
+
+/// This form succeeds for a function that we lack, and says so in `result`.
+extern "C" fn find_function_v2(name: Text, out: Out<u64>, version: u32, _flags: u64, result: Out<u32>) -> Status {
+    let status = find_function(name, out, version);
+    result.set_if_wanted((status != 0).into());
+    if status == Driver::code(Error::InvalidSymbol) { 0 } else { status }
 }
 
 /// The name and the address of each of the runtime's functions.

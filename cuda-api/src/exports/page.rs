@@ -11,8 +11,8 @@ const HEAD: &str = "\
 
 These are the functions that [`warplift exec`](exec.md) gives a program. One that isn't supported still links. Its first
 call prints its name and the reason, and every call returns `cudaErrorNotSupported` or `CUDA_ERROR_NOT_SUPPORTED`
-(`cudaErrorUnknown` before CUDA 5.0). Forms that end in `_v2`, `_v3`, `_ptds` or `_ptsz` are exported wherever CUDA 8 has
-them, and aren't listed.
+(`cudaErrorUnknown` before CUDA 5.0). Forms that end in `_v2`, `_v3`, `_ptds` or `_ptsz` are exported wherever CUDA 10.2
+has them, and aren't listed.
 
 <!-- Generated from cuda-api/src/exports. To refresh it: WARPLIFT_BLESS=1 cargo test -p warplift-cuda-api -->
 ";
@@ -20,7 +20,7 @@ them, and aren't listed.
 fn table(page: &mut String, heading: &str, groups: &[Group]) {
     writeln!(page, "\n| {heading} | Functions |\n|---|---|").unwrap();
     for group in groups {
-        let is_form = |name: &str| ["_v2", "_v3", "_ptds", "_ptsz"].iter().any(|suffix| name.ends_with(suffix));
+        let is_form = |name: &str| ["_v2", "_v3", "_v4", "_ptds", "_ptsz"].iter().any(|suffix| name.ends_with(suffix));
         let names = group.functions.iter().filter(|(name, _)| !is_form(name)).map(|(name, _)| format!("`{name}`"));
         writeln!(page, "| {} | {} |", group.title, names.collect::<Vec<_>>().join(", ")).unwrap();
     }

@@ -1,8 +1,8 @@
 //! `libcudart`. The `_ptds` and `_ptsz` names are for programs built with `--default-stream per-thread`.
 
-use super::{EMULATION, GRAPHICS, KEPLER, PRIVATE, PROCESSES};
+use super::{EMULATION, GRAPHICS, GRAPHS, NEWER, PRIVATE, PROCESSES, UNIMPLEMENTED};
 use crate::calls::{Runtime, array, context, copy, device, errors, event, launch, memory, pinned, properties};
-use crate::calls::{register, stream, texture};
+use crate::calls::{managed, object, pointer, register, stream, texture};
 
 implemented! {
     "Registration" {
@@ -14,7 +14,10 @@ implemented! {
         __cudaRegisterSurface => register::surface,
         __cudaRegisterShared | __cudaRegisterSharedVar => register::nothing_to_record,
         __cudaRegisterDeviceFunction | __cudaRegisterPrelinkedFatBinary => register::nothing_to_record,
-        __cudaInitModule => register::init_module,
+        __cudaRegisterFatBinaryEnd => register::nothing_to_record,
+        __cudaRegisterManagedVar => register::managed_variable,
+        __warpliftManagedVariables => register::managed_range,
+        __cudaInitModule | __cudaInitManagedRuntime => register::init_module,
     }
     "Errors and versions" {
         cudaGetLastError => errors::get_last,
@@ -56,7 +59,7 @@ implemented! {
         cudaMalloc3D => memory::malloc_3d,
         cudaFree => memory::free::<Runtime, u64>,
         cudaMemGetInfo => memory::get_info::<Runtime, u64>,
-        cudaPointerGetAttributes => memory::pointer_attributes,
+        cudaPointerGetAttributes => pointer::attributes,
         cudaGetSymbolAddress => copy::symbol_address,
         cudaGetSymbolSize => copy::symbol_size,
         cudaMemset | cudaMemset_ptds => memory::memset,
@@ -74,6 +77,11 @@ implemented! {
         cudaHostUnregister => pinned::unregister::<Runtime>,
         cudaHostGetDevicePointer => pinned::device_pointer::<Runtime, u64>,
         cudaHostGetFlags => pinned::flags::<Runtime>,
+    }
+    "Managed memory, on the gtx680" {
+        cudaMallocManaged => managed::malloc,
+        cudaMemAdvise | cudaMemPrefetchAsync | cudaMemPrefetchAsync_ptsz => managed::prefetch::<Runtime>,
+        cudaStreamAttachMemAsync | cudaStreamAttachMemAsync_ptsz => managed::attach::<Runtime>,
     }
     "Arrays" {
         cudaCreateChannelDesc => array::channel_desc,
@@ -121,12 +129,23 @@ implemented! {
         cudaBindSurfaceToArray => texture::bind_surface,
         cudaGetSurfaceReference => texture::surface_reference,
     }
+    "Texture and surface objects, on the gtx680" {
+        cudaCreateTextureObject => object::create_texture::<Runtime>,
+        cudaDestroyTextureObject => object::destroy_texture::<Runtime>,
+        cudaGetTextureObjectResourceDesc => object::texture_resource::<Runtime>,
+        cudaGetTextureObjectTextureDesc => object::texture_sampling::<Runtime>,
+        cudaCreateSurfaceObject => object::create_surface::<Runtime>,
+        cudaDestroySurfaceObject => object::destroy_surface::<Runtime>,
+        cudaGetSurfaceObjectResourceDesc => object::surface_resource::<Runtime>,
+    }
     "Launches" {
-        cudaConfigureCall => launch::configure_call,
+        cudaConfigureCall | __cudaPushCallConfiguration => launch::configure_call,
+        __cudaPopCallConfiguration => launch::pop_configuration,
         cudaSetupArgument => launch::setup_argument,
         cudaLaunch | cudaLaunch_ptsz => launch::launch,
         cudaLaunchKernel | cudaLaunchKernel_ptsz => launch::launch_kernel,
         cudaFuncGetAttributes => launch::attributes,
+        cudaFuncSetAttribute => launch::set_attribute,
         cudaFuncSetCacheConfig => launch::set_cache_config,
         cudaFuncSetSharedMemConfig => launch::set_bank_config,
         cudaOccupancyMaxActiveBlocksPerMultiprocessor => launch::occupancy,
@@ -145,6 +164,8 @@ implemented! {
         cudaDeviceGetStreamPriorityRange => stream::priority_range::<Runtime>,
         cudaStreamWaitEvent | cudaStreamWaitEvent_ptsz => stream::wait_event::<Runtime>,
         cudaStreamAddCallback | cudaStreamAddCallback_ptsz => stream::add_callback::<Runtime>,
+        cudaLaunchHostFunc | cudaLaunchHostFunc_ptsz => stream::launch_host_function::<Runtime>,
+        cudaStreamIsCapturing | cudaStreamIsCapturing_ptsz => stream::is_capturing::<Runtime>,
         cudaEventCreate => event::create,
         cudaEventCreateWithFlags => event::create_with_flags::<Runtime>,
         cudaEventDestroy => event::destroy::<Runtime>,
@@ -167,13 +188,19 @@ lacking! { Runtime:
         cudaEGLStreamProducerPresentFrame cudaEGLStreamProducerReturnFrame cudaGraphicsVDPAURegisterOutputSurface
         cudaGraphicsVDPAURegisterVideoSurface cudaVDPAUGetDevice cudaVDPAUSetVDPAUDevice
     }
-    KEPLER {
-        cudaMallocManaged __cudaRegisterManagedVar __cudaInitManagedRuntime cudaMemAdvise cudaMemPrefetchAsync
-        cudaMemPrefetchAsync_ptsz cudaMemRangeGetAttribute cudaMemRangeGetAttributes cudaStreamAttachMemAsync
-        cudaStreamAttachMemAsync_ptsz cudaCreateTextureObject cudaDestroyTextureObject cudaGetTextureObjectResourceDesc
-        cudaGetTextureObjectResourceViewDesc cudaGetTextureObjectTextureDesc cudaCreateSurfaceObject
-        cudaDestroySurfaceObject cudaGetSurfaceObjectResourceDesc
+    NEWER {
+        cudaLaunchCooperativeKernel cudaLaunchCooperativeKernel_ptsz cudaLaunchCooperativeKernelMultiDevice
+        cudaMemRangeGetAttribute cudaMemRangeGetAttributes
     }
+    GRAPHS {
+        cudaStreamBeginCapture cudaStreamBeginCapture_ptsz cudaStreamEndCapture cudaStreamEndCapture_ptsz
+        cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_ptsz cudaThreadExchangeStreamCaptureMode cudaGraphCreate
+        cudaGraphClone cudaGraphDestroy cudaGraphInstantiate cudaGraphLaunch cudaGraphLaunch_ptsz cudaGraphExecDestroy
+        cudaGraphExecUpdate cudaGraphExecKernelNodeSetParams cudaGraphGetNodes cudaGraphAddDependencies
+        cudaGraphAddKernelNode cudaGraphAddMemcpyNode cudaGraphAddMemsetNode cudaGraphAddHostNode cudaGraphAddEmptyNode
+        cudaGraphAddChildGraphNode
+    }
+    UNIMPLEMENTED { cudaGetTextureObjectResourceViewDesc }
     PROCESSES {
         cudaIpcGetEventHandle cudaIpcOpenEventHandle cudaIpcGetMemHandle cudaIpcOpenMemHandle cudaIpcCloseMemHandle
     }

@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use crate::version;
+use crate::{process, version};
 use patch::Patch;
 
 /// An executable or a library as the dynamic linker placed it.
@@ -51,6 +51,9 @@ fn examine(loaded: &Loaded) -> Vec<Patch> {
     let names = contents.needed.iter().map(String::as_str).chain(loaded.path.to_str());
     if let Some(linked) = names.filter_map(version::of_library).next() {
         version::note_linked(linked);
+    }
+    if contents.uses_kepler {
+        process::prefer_kepler();
     }
     let Some(runtime) = contents.runtime else { return Vec::new() };
     version::note_linked(runtime.version.unwrap_or(version::FIRST_STATIC));

@@ -16,6 +16,8 @@ pub(super) struct Contents {
     /// The libraries that it links dynamically.
     pub needed: Vec<String>,
     pub runtime: Option<StaticRuntime>,
+    /// Whether it imports a function that needs a Kepler card.
+    pub uses_kepler: bool,
 }
 
 /// A copy of NVIDIA's runtime inside a file.
@@ -37,7 +39,21 @@ pub(super) fn read(path: &Path) -> Option<Contents> {
     // SAFETY: the process already runs this file from a mapping, so it must not change in any case.
     let bytes = unsafe { memmap2::Mmap::map(&File::open(path).ok()?) }.ok()?;
     let file = Elf::parse(&*bytes).ok()?;
-    Some(Contents { needed: needed(&file).unwrap_or_default(), runtime: static_runtime(&file) })
+    let needed = needed(&file).unwrap_or_default();
+    let uses_kepler = needed.iter().any(|library| library.starts_with("libcuda")) && imports_kepler(&file);
+    Some(Contents { needed, runtime: static_runtime(&file), uses_kepler })
+}
+
+fn imports_kepler(file: &Elf) -> bool {
+    const SIGNS: [&str; 6] = [
+        "cudaMallocManaged",
+        "cudaCreateTextureObject",
+        "cudaCreateSurfaceObject",
+        "cuMemAllocManaged",
+        "cuTexObjectCreate",
+        "cuSurfObjectCreate",
+    ];
+    file.dynamic_symbols().any(|symbol| symbol.is_undefined() && symbol.name().is_ok_and(|name| SIGNS.contains(&name)))
 }
 
 fn needed(file: &Elf) -> Option<Vec<String>> {

@@ -5,7 +5,7 @@ use crate::{process, version};
 
 pub(crate) const PCI_BUS: i32 = 33;
 
-/// `None` for a number that CUDA 8 doesn't have.
+/// `None` for a number that the driver doesn't have.
 pub(crate) fn get(attribute: i32, ordinal: u32) -> Option<u32> {
     let card = process::card();
     let by_generation = |values: [u32; 3]| values[card.generation() as usize];
@@ -13,7 +13,7 @@ pub(crate) fn get(attribute: i32, ordinal: u32) -> Option<u32> {
         1 => card.threads_per_block,
         2..=4 => card.block[attribute as usize - 2],
         5..=7 => card.grid[attribute as usize - 5],
-        8 | 81 => card.shared_memory,
+        8 | 81 | 97 => card.shared_memory,
         9 => card.constant_memory,
         10 => 32, // warp size
         11 => pitch(),
@@ -35,10 +35,14 @@ pub(crate) fn get(attribute: i32, ordinal: u32) -> Option<u32> {
         51 => 32, // alignment of a texture's pitch
         75 => card.sm / 10,
         76 => card.sm % 10,
+        83 => by_generation([0, 0, 1]), // managed memory
         84 => (card.gpus > 1).into(),
         87 => by_generation([8, 2, 24]), // single against double precision
-        // No watchdog, ECC, exclusive mode, priorities or managed memory, and the first PCI device and domain.
-        17 | 18 | 20 | 32 | 34 | 35 | 50 | 78 | 83 | 85 | 86 | 88..=91 => 0,
+        // No watchdog, ECC, exclusive mode or priorities, and the first PCI device and domain.
+        17 | 18 | 20 | 32 | 34 | 35 | 50 | 78 | 85 | 86 => 0,
+        106 => by_generation([8, 8, 16]), // blocks in a multiprocessor
+        // What came with later cards, which today's bindings ask about.
+        88..=140 => 0,
         _ => by_generation(IMAGE_LIMITS.iter().find(|row| row.0.contains(&attribute))?.1),
     })
 }
@@ -47,6 +51,14 @@ pub(crate) fn get(attribute: i32, ordinal: u32) -> Option<u32> {
 pub(crate) fn pitch() -> u32 {
     let card = process::card();
     if card.sm < 20 && version::runtime() <= 3000 { 262_144 } else { card.pitch }
+}
+
+/// It is the same on every run, and different for each card and GPU.
+pub(crate) fn uuid(ordinal: u32) -> [u8; 16] {
+    let mut uuid = *b"warplift        ";
+    uuid[8..15].iter_mut().zip(process::card().name.bytes()).for_each(|(to, from)| *to = from);
+    uuid[15] = process::physical_device(ordinal) as u8;
+    uuid
 }
 
 pub(crate) fn has_surfaces() -> bool {

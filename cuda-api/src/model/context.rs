@@ -9,9 +9,9 @@ use warplift_jit_runtime::{Addressing, Device};
 
 use super::module::Module;
 use super::texture::Reference;
-use super::{array, pinned, table};
+use super::{array, object, pinned};
 use crate::error::{Error, Result};
-use crate::{calls, lock, message, process, version};
+use crate::{abi, lock, message, process, version};
 
 pub(crate) type ContextId = u32;
 
@@ -53,6 +53,8 @@ pub(crate) struct State {
     pub modules: HashMap<u32, Module>,
     /// Texture and surface references, by host address or handle.
     pub references: HashMap<u64, Reference>,
+    /// What each texture or surface object was made from.
+    pub objects: HashMap<(object::Kind, u64), object::Origin>,
     /// The device address of each range of host memory that is mapped, by its host address.
     pub mapped: BTreeMap<u64, u64>,
     /// A kernel's fault. As on a card, the launch succeeded and every later call fails.
@@ -80,12 +82,12 @@ pub(crate) fn create(ordinal: u32, flags: u32, api_version: u32) -> Arc<Context>
 /// The primary context of a device that exists.
 pub(crate) fn primary(ordinal: u32) -> Arc<Context> {
     static PRIMARIES: OnceLock<Vec<Arc<Context>>> = OnceLock::new();
-    let make = |ordinal| register(ordinal, true, version::DRIVER, Preferences::DEFAULT);
+    let make = |ordinal| register(ordinal, true, version::DEFAULT, Preferences::DEFAULT);
     PRIMARIES.get_or_init(|| (0..process::device_count()).map(make).collect())[ordinal as usize].clone()
 }
 
 fn register(ordinal: u32, is_primary: bool, api_version: u32, preferences: Preferences) -> Arc<Context> {
-    let (id, preferences) = (table::fresh_id(), Mutex::new(preferences));
+    let (id, preferences) = (abi::fresh_id(), Mutex::new(preferences));
     let (serves_runtime, state, sticky) = Default::default();
     let context =
         Arc::new(Context { id, ordinal, is_primary, api_version, preferences, serves_runtime, state, sticky });
@@ -132,6 +134,12 @@ impl Context {
         self.enter(|_| Ok(()))
     }
 
+    /// Launches a kernel. With `CUDA_LAUNCH_BLOCKING`, it is the launch that prints its output and returns its fault.
+    pub fn launch(&self, launch: impl FnOnce(&mut State) -> Result<()>) -> Result<()> {
+        self.enter(launch)?;
+        if process::launches_block() { self.synchronize() } else { Ok(()) }
+    }
+
     /// Tidies up in a context, whether or not it has faulted, without making it active.
     pub fn if_active(&self, work: impl FnOnce(&mut State)) {
         lock(&self.state).as_mut().map(work);
@@ -146,9 +154,9 @@ impl Context {
 
     fn activate(&self) -> Result<State> {
         let addressing = if self.is_unified() { Addressing::Unified } else { Addressing::Low };
-        let (modules, references, mapped, fault, overhead, counted) = Default::default();
+        let (modules, references, objects, mapped, fault, overhead, counted) = Default::default();
         let device = process::new_device(addressing)?;
-        let mut state = State { device, modules, references, mapped, fault, overhead, counted };
+        let mut state = State { device, modules, references, objects, mapped, fault, overhead, counted };
         if self.is_unified() {
             pinned::map_all(&mut state);
         }
@@ -167,7 +175,6 @@ impl Context {
         *preferences = Preferences { users: preferences.users, ..Preferences::DEFAULT };
         drop(preferences);
         array::ARRAYS.remove_all_of(self.id);
-        calls::forget_handles_of(self.id);
         pinned::release_all_of(self.id);
     }
 }
@@ -180,5 +187,16 @@ impl State {
         let leaks_count = self.device.options().checks.memory && self.fault.is_none();
         process::report_findings(leaks_count.then(|| self.device.leaks()).flatten());
         process::report_device(&mut self.device);
+    }
+}
+
+/// This runs after the program's own destructors, which may still free memory.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static DESTRUCTOR: extern "C" fn() = at_exit;
+
+extern "C" fn at_exit() {
+    if warplift_driver::process::is_member() {
+        all().iter().for_each(|context| context.if_idle(State::finish));
     }
 }

@@ -55,6 +55,27 @@ impl Request {
 }
 
 impl State {
+    /// A kernel's attributes, in the order of `CUfunction_attribute`.
+    pub fn kernel_attributes(&self, module: u32, kernel: &Kernel) -> [u32; 10] {
+        let Attributes { shared_bytes, constant_bytes, local_bytes, max_threads, most_dynamic_shared } =
+            attributes(kernel);
+        let (registers, arch) = (kernel.info().registers, kernel.module().module().arch.0);
+        let ptx = self.modules.get(&module).and_then(|module| module.ptx_target(kernel)).unwrap_or(arch);
+        let (cache_mode, carveout) = (0, u32::MAX);
+        [
+            max_threads,
+            shared_bytes,
+            constant_bytes,
+            local_bytes,
+            registers,
+            ptx,
+            arch,
+            cache_mode,
+            most_dynamic_shared,
+            carveout,
+        ]
+    }
+
     /// Runs a kernel of the given module. A fault is explained now, and returned by the next call.
     pub fn launch(&mut self, module: u32, kernel: &Kernel, request: &Request) -> Result<()> {
         let bindings = self.bind_references(module, kernel)?;
@@ -90,14 +111,13 @@ impl State {
     }
 }
 
-/// `cudaFuncAttributes`.
+/// What a kernel takes of the card, and what that leaves.
 pub(crate) struct Attributes {
     pub shared_bytes: u32,
     pub constant_bytes: u32,
     pub local_bytes: u32,
     pub max_threads: u32,
-    pub registers: u32,
-    pub arch: u32,
+    pub most_dynamic_shared: u32,
 }
 
 pub(crate) fn attributes(kernel: &Kernel) -> Attributes {
@@ -113,8 +133,7 @@ pub(crate) fn attributes(kernel: &Kernel) -> Attributes {
         constant_bytes: constant_ends.max().unwrap_or(0),
         local_bytes: info.local_bytes.saturating_add(info.stack_bytes.unwrap_or(0)),
         max_threads: by_registers.min(info.max_threads.unwrap_or(u32::MAX)),
-        registers: info.registers,
-        arch: module.arch.0,
+        most_dynamic_shared: card.shared_memory.saturating_sub(info.shared_bytes),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, require};
 use crate::{lock, process};
 
 /// `cudaHostAllocMapped` and `cudaHostRegisterMapped`.
-const MAPPED: u32 = 0x02;
+pub(super) const MAPPED: u32 = 0x02;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Range {
@@ -123,9 +123,19 @@ pub(crate) fn device_address(context: &Context, host: u64) -> Result<u64> {
     })
 }
 
-/// Of the discrete cards, GT200 was the first that could.
+/// Only the G80 can't.
 pub(crate) fn can_map() -> bool {
-    process::card().sm >= 12
+    process::card().sm >= 11
+}
+
+/// Takes in a range of the program's that belongs to no context, and so stays for good.
+pub(super) fn keep(start: u64, size: u64, flags: u32) -> Result<()> {
+    add(Range { start, size, flags, owner: 0 }, None)
+}
+
+/// Adds flags of our own to the range that starts here.
+pub(super) fn mark(start: u64, flags: u32) {
+    lock(&RANGES).entry(start).and_modify(|(range, _)| range.flags |= flags);
 }
 
 impl State {

@@ -1,18 +1,10 @@
 //! CUDA's handles, which are small numbers, and the context that each belongs to.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use warplift_driver::handles::Handles;
 
 use super::context::ContextId;
-use crate::abi::Handle;
+use crate::abi::{Handle, fresh_id};
 use crate::error::{Error, Result};
-
-/// A number that nothing else has. Small ones are left to CUDA's default streams.
-pub(crate) fn fresh_id() -> u32 {
-    static NEXT: AtomicU32 = AtomicU32::new(0x1000);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
 
 /// The objects of one kind, each with the context that it dies with.
 pub(crate) struct Table<T>(Handles<(ContextId, T)>);

@@ -137,20 +137,7 @@ impl State {
 
     fn resolve(&self, module: u32, name: &str) -> Option<(Reference, Image, Format)> {
         let reference = *self.references.get(self.modules.get(&module)?.references.get(name)?)?;
-        let Format { texel, channels } = reference.format;
-        let (image, format) = match reference.source? {
-            Source::Linear { start, bytes, .. } => {
-                let texels = (bytes / reference.format.bytes()).min(attribute::get(69, 0)?.into());
-                (Image::plain(start, texel, channels, texels as u32), reference.format)
-            }
-            Source::Pitched { start, size: [width, height], pitch, .. } => {
-                let mut image = Image::array(start, texel, channels, [width, height, 0]);
-                image.pitch = Some(pitch);
-                (image, reference.format)
-            }
-            Source::Array(handle) => ARRAYS.get(handle).map(|array| (array.image(), array.format)).ok()?,
-        };
-        Some((reference, image, format))
+        reference.image().map(|(image, format)| (reference, image, format))
     }
 }
 
@@ -158,6 +145,13 @@ impl State {
 fn aligned(address: u64) -> (u64, u64) {
     let offset = address % u64::from(process::card().texture_alignment);
     (address - offset, offset)
+}
+
+/// Fails for a way of reading that the texels don't allow.
+pub(crate) fn check_reading(source: Source, format: Format, filter: u32, reads_normalized: bool) -> Result<()> {
+    let filters = filter == 1 && !matches!(source, Source::Linear { .. });
+    require(!reads_normalized || format.is_float() || format.is_narrow_integer(), Error::InvalidNormSetting)?;
+    require(!filters || reads_normalized || format.is_float(), Error::InvalidFilterSetting)
 }
 
 impl Source {
@@ -170,6 +164,22 @@ impl Source {
 }
 
 impl Reference {
+    pub(super) fn image(&self) -> Option<(Image, Format)> {
+        let Format { texel, channels } = self.format;
+        Some(match self.source? {
+            Source::Linear { start, bytes, .. } => {
+                let texels = (bytes / self.format.bytes()).min(attribute::get(69, 0)?.into());
+                (Image::plain(start, texel, channels, texels as u32), self.format)
+            }
+            Source::Pitched { start, size: [width, height], pitch, .. } => {
+                let mut image = Image::array(start, texel, channels, [width, height, 0]);
+                image.pitch = Some(pitch);
+                (image, self.format)
+            }
+            Source::Array(handle) => ARRAYS.get(handle).map(|array| (array.image(), array.format)).ok()?,
+        })
+    }
+
     fn present_sampling(&self) -> Sampling {
         let Some((pointer, Ok(host))) = self.host.map(|pointer| (pointer, pointer.get())) else { return self.sampling };
         let long = (version::runtime() >= 5000).then(|| pointer.cast::<LongHostReference>().get().ok()).flatten();
@@ -185,7 +195,7 @@ impl Reference {
     }
 
     /// Settings that don't apply to the texels or the memory are ignored, as the hardware ignores them.
-    fn sampler(&self, format: Format) -> Sampler {
+    pub(super) fn sampler(&self, format: Format) -> Sampler {
         let (sampling, mut sampler) = (self.present_sampling(), Sampler::default());
         let reads_normalized = sampling.reads_normalized && format.is_narrow_integer();
         sampler.read = if reads_normalized { ReadMode::Normalized } else { ReadMode::Element };

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use super::context::{self, Context, ContextId};
 use super::launch::Request;
 use crate::error::{Error, Result};
-use crate::{process, version};
+use crate::{lock, process, version};
 
 pub(crate) struct Thread {
     /// The driver's stack of contexts. The runtime works in the top one too, which is how the two mix.
     pub contexts: Vec<ContextId>,
     /// The device whose context the runtime takes when there is none.
     pub device: u32,
-    /// Before CUDA 4.0, the flags for that context.
+    /// What `cudaSetDeviceFlags` asked for before there was one, for whichever device the thread goes on to use.
     pub flags: u32,
     pub last_error: Option<Error>,
     /// Launches that are being set up. They nest when an argument's expression launches a kernel.
@@ -60,11 +60,20 @@ pub(crate) fn runtime_context() -> Result<Arc<Context>> {
         let context = if has_private_contexts() {
             context::create(device, flags, version::runtime())
         } else {
-            context::primary(device)
+            primary_context(device)
         };
         set_current(Some(context.id));
         Ok(context)
     })
+}
+
+/// A device's primary context, which takes the thread's flags if it hasn't started.
+pub(crate) fn primary_context(ordinal: u32) -> Arc<Context> {
+    let (context, flags) = (context::primary(ordinal), with(|thread| thread.flags));
+    if flags != 0 && current().is_err() && !context.is_active() {
+        lock(&context.preferences).flags = flags;
+    }
+    context
 }
 
 /// The device that the runtime works on.

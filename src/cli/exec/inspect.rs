@@ -7,32 +7,21 @@ use std::path::{Path, PathBuf};
 use object::elf::{DT_NEEDED, EM_X86_64, PT_INTERP};
 use object::read::elf::{Dyn, ElfFile64, FileHeader, ProgramHeader};
 use object::{Endianness, FileKind, Object, ObjectSymbol, ReadCache};
+use warplift_driver::missing;
 
 use crate::cli::outcome::Failure;
 
 type Elf<'a> = ElfFile64<'a, Endianness, &'a ReadCache<File>>;
-
-/// NVIDIA's libraries that we don't provide. They get stand-ins, so that a program which only links one still runs.
-pub(super) const MISSING_LIBRARIES: [(&str, &str); 11] = [
-    ("libcublas", "cuBLAS"),
-    ("libcufft", "cuFFT"),
-    ("libcurand", "cuRAND"),
-    ("libcusparse", "cuSPARSE"),
-    ("libcusolver", "cuSOLVER"),
-    ("libnpp", "NPP"),
-    ("libnppc", "NPP"),
-    ("libnppi", "NPP"),
-    ("libnpps", "NPP"),
-    ("libnvgraph", "nvGRAPH"),
-    ("libnvrtc", "NVRTC"),
-];
 
 const KERNELS_STILL_RUN: &str = "`warplift info` lists its kernels, which can still run from a launch file";
 
 /// Refuses a program that can't run, and warns of what may stop one that can. Scripts pass: the library looks at each
 /// program that they start.
 pub(super) fn check(program: &Path) -> Result<(), Failure> {
-    let Some(path) = locate(program) else { return Ok(()) };
+    let Some(path) = locate(program) else {
+        let hint = format!("no program on the PATH has that name; for the one here, write ./{}", program.display());
+        return if program.is_file() { Err(Failure::new(hint)) } else { Ok(()) };
+    };
     let Ok(file) = File::open(&path) else { return Ok(()) };
     let cache = ReadCache::new(file);
     let refuse = |why: &str| Err(Failure::new(format!("{why}; {KERNELS_STILL_RUN}")));
@@ -56,6 +45,15 @@ pub(super) fn check(program: &Path) -> Result<(), Failure> {
     gaps.dedup();
     gaps.iter().for_each(|gap| say!("warning: {} {gap}", program.display()));
     Ok(())
+}
+
+/// The functions that a program takes from libraries that we lack.
+pub(super) fn missing_imports(program: &Path) -> Option<Vec<String>> {
+    let cache = ReadCache::new(File::open(locate(program)?).ok()?);
+    let elf = Elf::parse(&cache).ok()?;
+    let imports = elf.dynamic_symbols().filter(ObjectSymbol::is_undefined).filter_map(|symbol| symbol.name().ok());
+    let is_missing = |name: &&str| missing::LIBRARIES.iter().any(|library| name.starts_with(library.prefix));
+    Some(imports.filter(is_missing).map(Into::into).collect())
 }
 
 /// The file that `execvp` would run.
@@ -105,12 +103,12 @@ fn gap(library: &str) -> Option<String> {
         "libOpenCL" => {
             "uses OpenCL, and Warplift doesn't run OpenCL host programs, only their kernels from launch files".into()
         }
-        "libcudart" if major > Some(8) => {
-            format!("needs {library}, but toolkits after CUDA 8 build only for Kepler and later")
+        "libcudart" if major > Some(10) => {
+            format!("needs {library}, but toolkits after CUDA 10.2 build only for newer cards than the gtx680")
         }
         "libcudartemu" => "was built with -deviceemu, and holds no GPU code to run".into(),
         _ => {
-            let (_, title) = MISSING_LIBRARIES.iter().find(|(name, _)| *name == stem)?;
+            let title = missing::LIBRARIES.iter().find(|library| library.files.contains(&stem))?.title;
             format!("links {title}, which Warplift doesn't provide, so it will fail if it calls that")
         }
     })

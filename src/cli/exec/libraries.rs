@@ -9,8 +9,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use warplift_toolchain::Scratch;
+use warplift_driver::missing;
 
-use super::inspect::MISSING_LIBRARIES;
+use super::{inspect, stand_in};
 use crate::cli::outcome::Failure;
 
 static LIBRARY: &[u8] = warplift_embed::library!();
@@ -27,7 +28,10 @@ fn library() -> io::Result<&'static [u8]> {
 const FILE: &str = "libwarplift-cuda.so";
 
 /// The ends of the names of each toolkit's libraries.
-const VERSIONS: [&str; 11] = ["", ".2", ".3", ".4", ".5.0", ".5.5", ".6.0", ".6.5", ".7.0", ".7.5", ".8.0"];
+const VERSIONS: &[&str] = &[
+    "", ".2", ".3", ".4", ".5.0", ".5.5", ".6.0", ".6.5", ".7.0", ".7.5", ".8.0", ".9.0", ".9.1", ".9.2", ".10.0",
+    ".10.1", ".10.2",
+];
 
 fn toolkit_names(library: &str) -> impl Iterator<Item = String> {
     VERSIONS.iter().map(move |version| format!("{library}.so{version}"))
@@ -53,14 +57,41 @@ pub(super) fn write(folder: &Path) -> io::Result<()> {
 pub(super) fn provide(folder: &Path, command: &mut Command) -> io::Result<()> {
     // The folder is new and private, so there is no need to wait for the disk.
     fs::write(folder.join(FILE), library()?)?;
-    let stand_ins = MISSING_LIBRARIES.iter().flat_map(|(library, _)| toolkit_names(library));
-    names().chain(stand_ins).try_for_each(|name| symlink(FILE, folder.join(name)))?;
+    names().try_for_each(|name| symlink(FILE, folder.join(name)))?;
+    provide_stand_ins(folder, Path::new(command.get_program()))?;
+    provide_glut(folder)?;
     for (variable, first) in [("LD_PRELOAD", folder.join(FILE)), ("LD_LIBRARY_PATH", folder.to_owned())] {
         let rest = env::var_os(variable).filter(|rest| !rest.is_empty());
         let list: Vec<_> = [first.into_os_string()].into_iter().chain(rest).collect();
         command.env(variable, list.join(OsStr::new(":")));
     }
     Ok(())
+}
+
+fn provide_stand_ins(folder: &Path, program: &Path) -> io::Result<()> {
+    const STAND_IN: &str = "libwarplift-missing.so";
+    let known = missing::LIBRARIES.iter().flat_map(missing::Library::functions);
+    let functions = known.chain(inspect::missing_imports(program).unwrap_or_default()).collect();
+    fs::write(folder.join(STAND_IN), stand_in::library(&functions))?;
+    let files = missing::LIBRARIES.iter().flat_map(|library| library.files);
+    // From CUDA 10.1, these libraries' names have only the major version.
+    let mut names = files.flat_map(|file| toolkit_names(file).chain([format!("{file}.so.10")]));
+    // A hard link is quicker to make, but not every file system has them.
+    names.try_for_each(|name| {
+        fs::hard_link(folder.join(STAND_IN), folder.join(&name)).or_else(|_| symlink(STAND_IN, folder.join(name)))
+    })
+}
+
+/// Debian and Ubuntu now call GLUT `libglut.so.3.12`, which has all that `libglut.so.3` had.
+fn provide_glut(folder: &Path) -> io::Result<()> {
+    let own = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let system = ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/local/lib"].map(PathBuf::from);
+    let places: Vec<_> = env::split_paths(&own).chain(system).collect();
+    let find = |name: &str| places.iter().map(|place| place.join(name)).find(|path| path.exists());
+    match (find("libglut.so.3"), find("libglut.so.3.12")) {
+        (None, Some(renamed)) => symlink(std::path::absolute(renamed)?, folder.join("libglut.so.3")),
+        _ => Ok(()),
+    }
 }
 
 /// A private folder from which the dynamic linker can load.

@@ -3,6 +3,7 @@
 mod child;
 mod inspect;
 mod libraries;
+mod stand_in;
 
 use std::ffi::OsString;
 use std::num::NonZeroU64;
@@ -56,8 +57,10 @@ struct CaptureOptions {
 fn cudart_version(text: &str) -> Result<u32, &'static str> {
     let (major, minor) = text.split_once('.').unwrap_or((text, "0"));
     match (major.parse::<u32>(), minor.parse::<u32>()) {
-        (Ok(major @ 2..=7), Ok(minor @ 0..=5)) | (Ok(major @ 8), Ok(minor @ 0)) => Ok(major * 1000 + minor * 10),
-        _ => Err("expected a version from 2.0 to 8.0"),
+        (Ok(major @ 2..=7), Ok(minor @ 0..=5))
+        | (Ok(major @ 8), Ok(minor @ 0))
+        | (Ok(major @ 9..=10), Ok(minor @ 0..=2)) => Ok(major * 1000 + minor * 10),
+        _ => Err("expected a version from 2.0 to 10.2"),
     }
 }
 

@@ -1,0 +1,69 @@
+/* Small things that programs rely on. The first argument says which. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "host.h"
+
+int cudaPointerGetAttributes(void *, void *), cudaGetDeviceFlags(unsigned *);
+
+static char kernel;
+
+static int in_child(int (*work)(void)) {
+    int status;
+    if (fork() == 0) alarm(20), exit(work());
+    wait(&status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static int saxpy(void) {
+    int status = cudaFree(0);
+    if (status == 0) run_saxpy(&kernel, 2);
+    return status;
+}
+
+static void forks(void) {
+    add_kernel(fat_binary(SAXPY, 20), &kernel, "saxpy");
+    OK(in_child(saxpy));
+    OK(saxpy());
+    EXPECT(in_child(saxpy), 3);
+    OK(saxpy());
+}
+
+static void blocking(void) {
+    add_kernel(fat_binary(SAXPY, 20), &kernel, "saxpy");
+    printf("%d\n", launch(&kernel, 1, 32, &(SaxpyParams){32}, sizeof(SaxpyParams)));
+}
+
+/* The cubin is for sm_20. It is made to say that its PTX was for compute_10. */
+static void attributes(void) {
+    int function[12], pointer[8];
+    char **wrapper = fat_binary(SAXPY, 20), *elf = memchr(wrapper[1] + 96, 0x7f, 1);
+    elf[50] = 10;
+    add_kernel(wrapper, &kernel, "saxpy");
+    OK(cudaFuncGetAttributes(function, &kernel));
+    EXPECT(function[8] * 100 + function[9], 1020);
+    memset(pointer, 1, sizeof pointer);
+    OK(cudaPointerGetAttributes(pointer, upload(function, 4)));
+    EXPECT(pointer[6] == 0 && pointer[7] != 0, 1);
+}
+
+/* The flags come before the choice of the last device. */
+static void mapping(void) {
+    int count, pitch;
+    void *host, *device;
+    OK(cudaGetDeviceCount(&count));
+    OK(cudaSetDeviceFlags(8));
+    OK(cudaSetDevice(count - 1));
+    OK(cudaHostAlloc(&host, 16, 2));
+    OK(cudaHostGetDevicePointer(&device, host, 0));
+    OK(cudaDeviceGetAttribute(&pitch, 11, 0));
+    EXPECT(pitch, 2147483647);
+}
+
+int main(int count, char **words) {
+    if (!strcmp(words[1], "forks")) forks();
+    if (!strcmp(words[1], "blocking")) blocking();
+    if (!strcmp(words[1], "attributes")) attributes();
+    if (!strcmp(words[1], "mapping")) mapping();
+    return 0;
+}
