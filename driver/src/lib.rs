@@ -18,6 +18,7 @@ pub mod report;
 mod request;
 pub mod session;
 pub mod settings;
+pub mod signature;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -24,6 +24,8 @@ pub struct Session {
     pub cudart: Option<u32>,
     /// Which launches to save.
     pub capture: Option<Capture>,
+    /// Files whose kernels run in place of the program's own.
+    pub modules: Vec<PathBuf>,
 }
 
 /// Which launches to save as launch files.
@@ -54,6 +56,8 @@ pub enum Counter {
     Traced,
     /// Bugs that checks found.
     Findings,
+    /// Launches of a kernel from [`Session::modules`].
+    Replaced,
     /// Launches that were chosen for capture.
     Chosen,
     /// Those of them that were saved.

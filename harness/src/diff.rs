@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use warplift_jit_runtime::Engine;
+use warplift_loader::names;
 
 use crate::array::compare::{Mismatch, Tolerance, compare};
 use crate::case::{Build, Case};
@@ -53,6 +54,11 @@ pub fn diff(case: &Case, builds: [&Build; 2], settings: &Settings, hooks: &Hooks
     let start = |side: usize| Trial::new(case, builds[side], &settings, hooks).map_err(Stop::Error);
     let comparer = Comparer { case, builds, exact };
     let mut trials = [start(0)?, start(1)?];
+    trials[0]
+        .run
+        .expected()
+        .try_for_each(|entry| trials[0].run.expected_region(entry).map(drop))
+        .map_err(Stop::Error)?;
     let kernels = run_counting(&mut trials, settings.engine == Some(Engine::Interp))?;
     let mut diff = Diff {
         differences: Vec::new(),
@@ -138,14 +144,20 @@ impl Comparer<'_> {
     fn arrays(&self, trials: &[Trial<'_>; 2], mut tolerated: Option<&mut Vec<String>>) -> Result<Vec<String>, Error> {
         let (mut differences, theirs) = (Vec::new(), trials[1].run.state()?);
         for (name, a) in trials[0].run.state()? {
-            let Some((_, b)) = theirs.iter().find(|other| other.0 == name) else { continue };
+            let Some((_, b)) = theirs
+                .iter()
+                .find(|other| other.0 == name)
+                .or_else(|| theirs.iter().find(|other| names::fits(name, other.0)))
+            else {
+                continue;
+            };
             if a.layout != b.layout {
                 differences.push(format!("`{name}`: {}", self.both(&a.layout.to_string(), &b.layout.to_string())));
                 continue;
             }
             let Some(strict) = mismatch(&a, b, Tolerance::default())? else { continue };
-            let entry = self.case.plan.expect.iter().find(|entry| !self.exact && entry.contents.name.value == name);
-            match entry.map_or(Ok(Some(strict)), |entry| mismatch(&a, b, entry.tolerance))? {
+            let tolerance = if self.exact { Tolerance::default() } else { self.case.tolerance(name) };
+            match if tolerance.is_exact() { Ok(Some(strict)) } else { mismatch(&a, b, tolerance) }? {
                 Some(found) => differences.push(self.describe(name, &found)),
                 None => tolerated.iter_mut().for_each(|list| list.push(self.describe(name, &strict))),
             }

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use toml_edit::{Array, Key};
-use warplift_loader::names::{self, parameter_types};
-use warplift_loader::{Kernel, Module};
+use warplift_driver::signature::{self, Numbers, Parameter};
+use warplift_loader::{Kernel, Module, names};
 use warplift_toolchain::opencl::{Argument, ArgumentKind, LAUNCH_SYMBOL, Signature};
 
 use crate::array::Element;
@@ -115,10 +115,7 @@ fn suggestions(module: &Module, kernel: &Kernel) -> String {
         true => String::new(),
         false => format!("# [{title}]\n{}\n", lines.concat()),
     };
-    let symbols = module
-        .variables
-        .iter()
-        .filter(|variable| !variable.name.contains(['$', '.']) && variable.name != LAUNCH_SYMBOL);
+    let symbols = module.variables.iter().filter(|variable| !names::is_compilers(&variable.name) && variable.name != LAUNCH_SYMBOL);
     let symbols =
         symbols.map(|it| format!("# {} = {{ type = \"u8\", count = {}, fill = 0 }}\n", key(&it.name), it.size));
     let bound = |slots: &[warplift_loader::Slot]| {
@@ -133,12 +130,11 @@ fn suggestions(module: &Module, kernel: &Kernel) -> String {
 fn guesses(module: &Module, kernel: &Kernel) -> (Vec<Guess>, String) {
     let pointer = module.pointer_width.map_or(4, |width| width.bytes() as u32);
     let declaration = names::demangle(&kernel.name);
-    let types =
-        parameter_types(&declaration).filter(|types| kernel.params.as_ref().is_none_or(|it| it.len() == types.len()));
+    let types = signature::parameters(kernel, pointer as usize);
     let size = |index: usize| kernel.params.as_ref().map(|params| params[index].size);
     match (types, &kernel.params) {
         (Some(types), _) => (
-            types.iter().enumerate().map(|(index, text)| declared(text, size(index), pointer)).collect(),
+            types.iter().enumerate().map(|(index, parameter)| declared(parameter, size(index))).collect(),
             format!("For {}.", declaration.escape_debug()),
         ),
         (None, Some(params)) => (
@@ -161,7 +157,7 @@ fn from_opencl(signature: &Signature, kernel: &Kernel) -> (Vec<Guess>, String) {
 fn opencl_argument(argument: &Argument, size: u32) -> Guess {
     // A vector is `float __attribute__((ext_vector_type(4)))`, and three elements take the room of four.
     let mut words = argument.base_type.split([' ', '*', '(', ')']);
-    let element = words.next().and_then(|name| builtin(name, 8));
+    let element = words.next().and_then(|name| signature::builtin(name, 8));
     let each = words.find_map(|word| word.parse::<u32>().ok()).map_or(1, u32::next_power_of_two);
     match (argument.kind, element) {
         (ArgumentKind::Value, Some(element)) if each == 1 => Guess::Scalar(element),
@@ -180,41 +176,14 @@ fn opencl_argument(argument: &Argument, size: u32) -> Guess {
     }
 }
 
-fn declared(text: &str, size: Option<u32>, pointer: u32) -> Guess {
-    let words = text.split([' ', '*']).filter(|word| !["", "const", "volatile", "restrict"].contains(word));
-    let base = words.collect::<Vec<_>>().join(" ");
-    // `float4` and its like hold several.
-    let (base, each) = match base.strip_suffix(['2', '3', '4']) {
-        Some(scalar) => (scalar, base[scalar.len()..].parse().unwrap_or(1)),
-        None => (&base[..], 1),
-    };
-    match (text.contains('*'), builtin(base, pointer)) {
-        (true, Some(element)) => Guess::Buffer(element, each),
+fn declared(parameter: &Parameter, size: Option<u32>) -> Guess {
+    let natural = parameter.numbers.map(|numbers| numbers.element.size() as u32 * numbers.count);
+    match (parameter.is_pointer, parameter.numbers) {
+        (true, Some(Numbers { element, count })) => Guess::Buffer(element, count),
         (true, None) => Guess::Buffer(Element::U32, 4),
-        (false, Some(element)) if each == 1 && size.is_none_or(|size| size as usize == element.size()) => {
-            Guess::Scalar(element)
-        }
-        (false, element) => Guess::Bytes(size.or(element.map(|it| it.size() as u32 * each)).unwrap_or(4)),
+        (false, Some(Numbers { element, count: 1 })) if size.or(natural) == natural => Guess::Scalar(element),
+        (false, _) => Guess::Bytes(size.or(natural).unwrap_or(4)),
     }
-}
-
-fn builtin(name: &str, pointer: u32) -> Option<Element> {
-    Some(match name {
-        "char" | "signed char" => Element::I8,
-        "unsigned char" | "uchar" | "bool" => Element::U8,
-        "short" => Element::I16,
-        "unsigned short" | "ushort" => Element::U16,
-        "int" => Element::I32,
-        "unsigned int" | "uint" => Element::U32,
-        "long" if pointer == 4 => Element::I32,
-        "unsigned long" if pointer == 4 => Element::U32,
-        "long" | "long long" => Element::I64,
-        "unsigned long" | "ulong" | "unsigned long long" => Element::U64,
-        "half" => Element::F16,
-        "float" => Element::F32,
-        "double" => Element::F64,
-        _ => return None,
-    })
 }
 
 fn by_size(size: u32, pointer: u32) -> Guess {
@@ -234,11 +203,11 @@ mod tests {
 
     #[test]
     fn a_declaration_gives_each_parameters_type() {
-        let types = parameter_types("void k<int, 2>(float4 const*, Pair<int, char>, unsigned int, void (*)(int, int))");
-        let guesses: Vec<_> = types.unwrap().iter().map(|text| declared(text, None, 8)).collect();
+        let kernel = Kernel { name: "_Z1kPK6float44PairIicEjPFviiE".into(), ..Kernel::default() };
+        let (guesses, _) = guesses(&Module::new(warplift_loader::Arch(20), None), &kernel);
         let unknown = Guess::Buffer(Element::U32, 4);
         assert_eq!(guesses, [Guess::Buffer(Element::F32, 4), Guess::Bytes(4), Guess::Scalar(Element::U32), unknown]);
-        assert_eq!(parameter_types("k()"), Some(Vec::new()));
-        assert_eq!(parameter_types("plain"), None);
+        assert_eq!(names::parameter_types("k()"), Some(Vec::new()));
+        assert_eq!(names::parameter_types("plain"), None);
     }
 }

@@ -30,6 +30,7 @@ mod run;
 mod suite;
 mod verdict;
 
+pub use array::compare::Tolerances;
 pub use array::{Element, Layout};
 pub use bench::bench;
 pub use case::schema::SCHEMA;

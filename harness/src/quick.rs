@@ -5,6 +5,7 @@ use std::path::Path;
 use toml_edit::{Key, Value};
 
 use crate::array::Element;
+use crate::array::file::Format;
 use crate::case::Case;
 use crate::error::Error;
 use crate::files::Sandbox;
@@ -36,6 +37,7 @@ Each ARG is a value or a buffer. NAME= before a buffer names it; otherwise it is
   y=f32[1000]:random       a buffer of random values
   y=i32[]:1,2,3            a buffer of these values
   y=data.npy  y=data.npz   a buffer from NumPy (in an .npz, the array named y)
+  y=f32[]:data.csv         a buffer from numbers in a .csv, .tsv or .txt file
   y=u8[]:data.bin          a buffer from raw little-endian data";
 
     /// The case that runs this launch with `module`. Its files may be anywhere, since the user named them.
@@ -89,7 +91,7 @@ fn value(form: &str) -> Option<String> {
 fn buffer(form: &str, seed: usize) -> Option<String> {
     let typed = form.split_once('[').filter(|(kind, _)| Element::from_name(kind).is_some());
     let Some((kind, rest)) = typed else {
-        return (form.ends_with(".npy") || form.ends_with(".npz")).then(|| format!("file = {}", quoted(form)));
+        return (Format::of(form) != Format::Raw).then(|| format!("file = {}", quoted(form)));
     };
     let (count, contents) = rest.split_once(']')?;
     let mut keys = vec![format!("type = \"{kind}\"")];

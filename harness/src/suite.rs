@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Condvar, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use crate::bless::bless;
+use warplift_driver::lock;
+
+use crate::array::compare::Tolerances;
+use crate::bless::{Users, bless};
 use crate::case::{Build, Case};
 use crate::error::Error;
 use crate::run::Hooks;
@@ -33,6 +36,13 @@ pub struct Suite {
     pub roots: Vec<PathBuf>,
     /// A build to use in place of those that the launch files name.
     pub build: Option<Build>,
+    /// Builds that each stand in for the kernels that they hold. A case that launches none of those gets `build`, or
+    /// keeps its own.
+    #[doc(hidden)]
+    pub replacements: Vec<Build>,
+    /// What wins over each launch file's tolerances.
+    #[doc(hidden)]
+    pub tolerances: Tolerances,
     /// How many cases run at once. Without it, small cases share the host threads and a large one has them all.
     pub jobs: Option<usize>,
     /// The most bytes that the cases running at once may take. A larger case runs alone.
@@ -44,8 +54,18 @@ pub struct Suite {
 impl Default for Suite {
     fn default() -> Self {
         let hooks = Hooks { time_limit: Some(Duration::from_secs(600)), ..Hooks::default() };
-        let settings = Settings::default();
-        Self { settings, hooks, roots: Vec::new(), build: None, jobs: None, memory: 1 << 30, bless: false }
+        let (settings, roots, replacements, tolerances) = Default::default();
+        Self {
+            settings,
+            hooks,
+            roots,
+            build: None,
+            replacements,
+            tolerances,
+            jobs: None,
+            memory: 1 << 30,
+            bless: false,
+        }
     }
 }
 
@@ -57,16 +77,18 @@ impl Suite {
         let cores = self.jobs.or(self.settings.threads).unwrap_or_else(cores).max(1);
         let budget = Budget::new(Share { cores: cores as u64, bytes: self.memory });
         let (queue, (sender, receiver)) = (Mutex::new(paths.iter().enumerate()), mpsc::channel());
+        let users = &Mutex::new(Users::new(paths));
         std::thread::scope(|scope| {
             let mut workers = 0;
             for _ in 0..cores.min(paths.len()) {
                 let (sender, queue, budget) = (sender.clone(), &queue, &budget);
-                let work = move || while self.next(queue, budget).is_some_and(|done| sender.send(done).is_ok()) {};
+                let work =
+                    move || while self.next(queue, budget, users).is_some_and(|done| sender.send(done).is_ok()) {};
                 workers +=
                     u32::from(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).is_ok());
             }
             // A host that has no threads to spare still gets its results.
-            while let Some(done) = (workers == 0).then(|| self.next(&queue, &budget)).flatten() {
+            while let Some(done) = (workers == 0).then(|| self.next(&queue, &budget, users)).flatten() {
                 let _ = sender.send(done);
             }
             drop(sender);
@@ -88,27 +110,32 @@ impl Suite {
         &self,
         queue: &Mutex<impl Iterator<Item = (usize, &'a PathBuf)>>,
         budget: &Budget,
+        users: &Mutex<Users>,
     ) -> Option<(usize, Vec<Verdict>)> {
         let mut queue = lock(queue);
         let (index, path) = queue.next()?;
         let case = match Case::open(path, &self.roots) {
-            Ok(case) => case,
+            Ok(case) => case.with_tolerances(self.tolerances),
             Err(error) => return (!self.hooks.interrupted()).then(|| (index, vec![Verdict::broken(path, &error)])),
         };
         let share = budget.take(self.share(&case));
         drop(queue);
-        let verdicts = (!self.hooks.interrupted()).then(|| catch_unwind(AssertUnwindSafe(|| self.test(&case))));
+        let verdicts = (!self.hooks.interrupted()).then(|| catch_unwind(AssertUnwindSafe(|| self.test(&case, users))));
         budget.give_back(share);
         let crashed =
             |_| vec![Verdict::broken(path, &Error::new("Warplift crashed on this case, which is a bug of ours"))];
         Some((index, verdicts?.unwrap_or_else(crashed)))
     }
 
-    fn test(&self, case: &Case) -> Vec<Verdict> {
-        let builds = self.build.as_ref().map_or(case.builds(), std::slice::from_ref);
+    fn test(&self, case: &Case, users: &Mutex<Users>) -> Vec<Verdict> {
+        let rebuilt = match case.rebuilt(&self.replacements, &self.settings) {
+            Ok(rebuilt) => rebuilt,
+            Err(error) => return vec![Verdict::broken(case.path(), &error)],
+        };
+        let builds = rebuilt.as_ref().or(self.build.as_ref()).map_or(case.builds(), std::slice::from_ref);
         // A fault is never blessed, so a case that expects one is only tested.
         if self.bless && case.plan.expect_fault.is_none() {
-            return bless(case, builds, &self.settings, &self.hooks);
+            return bless(case, builds, &self.settings, &self.hooks, users);
         }
         let builds = builds.iter().take_while(|_| !self.hooks.interrupted());
         builds.map(|build| test(case, build, &self.settings, &self.hooks)).collect()
@@ -127,10 +154,6 @@ impl Suite {
         let copies = if self.bless && case.builds().len() > 1 { 2 } else { 1 };
         Share { cores: cores.max().filter(|_| self.jobs.is_none()).unwrap_or(1), bytes: bytes.saturating_mul(copies) }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(Clone, Copy)]

@@ -54,6 +54,8 @@ pub struct Verdict {
     pub elapsed: Duration,
     /// What `--stats` and `--profile` print.
     pub counts: String,
+    /// What is odd in the launch file, though it can run.
+    pub warnings: Vec<String>,
 }
 
 impl Verdict {
@@ -63,8 +65,8 @@ impl Verdict {
     }
 
     fn new(case: impl Into<PathBuf>, module: String, status: Status, message: String) -> Self {
-        let (totals, elapsed, counts) = Default::default();
-        Self { case: case.into(), module, status, message, totals, elapsed, counts }
+        let (totals, elapsed, counts, warnings) = Default::default();
+        Self { case: case.into(), module, status, message, totals, elapsed, counts, warnings }
     }
 
     /// The case and its build, in words.
@@ -91,6 +93,7 @@ impl Verdict {
         verdict.elapsed = started.elapsed();
         if let Some(Trial { run, .. }) = &trial {
             (verdict.totals, verdict.counts) = (run.totals(), run.counts());
+            verdict.warnings = run.warnings().to_vec();
         }
         (verdict, trial)
     }
@@ -178,7 +181,8 @@ pub(crate) fn judge(case: &Case, build: &Build, settings: &Settings, hooks: &Hoo
     let plan = &case.plan;
     let judge = |slot: &mut Option<_>| {
         let trial = slot.insert(Trial::new(case, build, settings, hooks)?);
-        let expectations: Vec<_> = plan.expect.iter().map(|it| trial.run.expectation(it)).collect::<Result<_, _>>()?;
+        let expectations: Vec<_> =
+            trial.run.expected().map(|it| trial.run.expectation(it)).collect::<Result<_, _>>()?;
         trial.finish()?;
         let mut complaints = trial.complaints(plan.expect_fault);
         if complaints.is_empty() {

@@ -192,6 +192,19 @@ impl Profile {
         }
     }
 
+    /// This card, and then the usual one of each later generation.
+    #[doc(hidden)]
+    pub fn and_later(&'static self) -> impl Iterator<Item = &'static Profile> {
+        std::iter::once(self).chain([&GF100, &GK104].into_iter().filter(|card| card.generation() > self.generation()))
+    }
+
+    /// Whether it takes a launch of this shape.
+    #[doc(hidden)]
+    pub fn admits(&self, grid: [u32; 3], block: [u32; 3]) -> bool {
+        let sides_fit = (0..3).all(|axis| grid[axis] <= self.grid[axis] && block[axis] <= self.block[axis]);
+        sides_fit && block.iter().product::<u32>() <= self.threads_per_block
+    }
+
     /// Whether it is a Fermi card.
     pub fn is_fermi(&self) -> bool {
         self.generation() == Generation::Fermi

@@ -84,6 +84,9 @@ pub struct Image {
     pub arch: Arch,
     /// The width of its pointers, if it or its container says.
     pub pointer_width: Option<PointerWidth>,
+    /// Whether that is only a guess, from PTX that has no `.address_size`.
+    #[doc(hidden)]
+    pub pointer_width_is_guess: bool,
     /// The translation unit (the fatbin) that it is a build of, from 0.
     pub unit: usize,
     /// The source file that its container names, or nothing.
@@ -100,7 +103,18 @@ pub struct Image {
 impl Image {
     pub(crate) fn new(kind: ImageKind, arch: Arch, pointer_width: Option<PointerWidth>, stored: Vec<u8>) -> Self {
         let (name, compression) = (String::new(), Compression::None);
-        Self { kind, arch, pointer_width, unit: 0, name, compression, linker_input: false, stored, inflated_length: 0 }
+        Self {
+            kind,
+            arch,
+            pointer_width,
+            pointer_width_is_guess: false,
+            unit: 0,
+            name,
+            compression,
+            linker_input: false,
+            stored,
+            inflated_length: 0,
+        }
     }
 
     /// The image that `bytes` are by themselves, or `None` if they are of no known kind.
@@ -124,7 +138,9 @@ impl Image {
             image(ImageKind::Assembly, module.arch, module.pointer_width)
         } else if ptx::is_ptx(&text) {
             let arch = ptx::target(&text).ok_or_else(|| malformed!("the PTX has no `.target` after its `.version`"))?;
-            image(ImageKind::Ptx, arch, host_width.or(Some(ptx::pointer_width(&text))))
+            let stated = host_width.or_else(|| ptx::stated_pointer_width(&text));
+            let found = image(ImageKind::Ptx, arch, stated.or_else(|| Some(ptx::likely_pointer_width(&text))));
+            found.map(|found| found.map(|image| Self { pointer_width_is_guess: stated.is_none(), ..image }))
         } else {
             Ok(None)
         }

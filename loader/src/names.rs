@@ -50,6 +50,7 @@ impl Write for Bounded {
 }
 
 fn demangle_with(symbol: &str, options: &DemangleOptions) -> Option<String> {
+    let symbol = without_file(symbol).unwrap_or(symbol);
     // Without the prefix, a C name such as `f` would be read as a type.
     if !symbol.starts_with("_Z") {
         return None;
@@ -79,7 +80,8 @@ pub fn find_all<'a>(what: &str, wanted: &str, symbols: impl IntoIterator<Item = 
         return Ok(vec![index]);
     }
     let spellings: Vec<_> = symbols.iter().map(|symbol| spellings(symbol)).collect();
-    let key = squeeze(wanted);
+    // Compilers mangle a `static` name in different ways, so a symbol is also looked for by what it stands for.
+    let key = comparable(&demangle(wanted));
     let at_level =
         |level: usize| (0..symbols.len()).filter(|&index| spellings[index][level] == key).collect::<Vec<_>>();
     (0..SPELLINGS).map(at_level).find(|fits| !fits.is_empty() && !key.is_empty()).ok_or_else(|| {
@@ -99,15 +101,36 @@ const SPELLINGS: usize = 5;
 
 /// The ways to write a symbol, most exact first.
 fn spellings(symbol: &str) -> [String; SPELLINGS] {
-    let short = squeeze(&short_name(symbol));
+    let short = comparable(&short_name(symbol));
     let signature = demangle_with(symbol, &DemangleOptions::new().no_return_type()).unwrap_or_default();
     let plain = short.split('<').next().unwrap_or_default().to_owned();
     let last = plain.rsplit("::").next().unwrap_or_default().to_owned();
-    [squeeze(&demangle(symbol)), squeeze(&signature), short, plain, last]
+    [comparable(&demangle(symbol)), comparable(&signature), short, plain, last]
 }
 
-fn squeeze(name: &str) -> String {
-    name.split_whitespace().collect()
+/// A name without its spaces, or the namespace in which nvcc hides what is private to a file.
+fn comparable(name: &str) -> String {
+    let mut name: String = name.split_whitespace().collect();
+    while let Some(start) = name.find("_INTERNAL_")
+        && let Some(length) = name[start..].find("::")
+    {
+        name.replace_range(start..start + length + 2, "");
+    }
+    name
+}
+
+/// A symbol without the `__nv_static_LENGTH_FILE_` that nvcc puts before a `static` one in separately compiled code.
+fn without_file(symbol: &str) -> Option<&str> {
+    let (length, rest) = symbol.strip_prefix("__nv_static_")?.split_once('_')?;
+    rest.get(length.parse().ok()?..)?.strip_prefix('_')
+}
+
+/// Whether a variable is one that the compiler made, such as a string or a table for `sinf`.
+pub fn is_compilers(symbol: &str) -> bool {
+    symbol.contains(['$', '.'])
+        || ["__cudart_", "__cuda_", "__const", "__unnamed_", "_ZTV", "_ZTT", "__T2"]
+            .iter()
+            .any(|it| symbol.starts_with(it))
 }
 
 fn list<'a>(symbols: impl ExactSizeIterator<Item = &'a str>) -> String {
@@ -121,4 +144,26 @@ fn list<'a>(symbols: impl ExactSizeIterator<Item = &'a str>) -> String {
         text += &format!("\n  and {hidden} more, which `warplift info` lists");
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{find, fits};
+
+    #[test]
+    fn each_compilers_private_symbol_finds_the_others() {
+        let statics = ["_Z1kPf", "_ZL1kPf", "__nv_static_6_a_cpp1__Z1kPf", "_ZN15_INTERNAL_4_a_b1kEPf"];
+        let anonymous = ["_ZN12_GLOBAL__N_11kEPf", "_ZN23_GLOBAL__N__4_a_cu_9f3e1kEPf"];
+        for symbols in [&statics[..], &anonymous] {
+            for (wanted, symbol) in symbols.iter().flat_map(|wanted| symbols.iter().map(move |it| (wanted, it))) {
+                assert!(fits(wanted, symbol), "{wanted} should find {symbol}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_symbol_never_finds_another_overload() {
+        assert!(!fits("_Z1kPf", "_ZL1kPd"));
+        assert_eq!(find("kernel", "_Z1kPf", ["_ZL1kPd", "_ZL1kPf"]).unwrap(), 1);
+    }
 }

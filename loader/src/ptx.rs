@@ -31,10 +31,13 @@ pub(crate) fn target(text: &str) -> Option<Arch> {
     directive(text, ".target")?.trim_end_matches(char::is_alphabetic).parse().ok()
 }
 
-pub(crate) fn pointer_width(text: &str) -> PointerWidth {
-    let stated = directive(text, ".address_size").and_then(|bits| PointerWidth::from_bits(bits.parse().ok()?));
-    // Before that directive existed, the sign was addressing through the compiler's 64-bit registers.
-    stated.unwrap_or_else(|| PointerWidth::of_class(text.contains("[%rd") || text.contains("[%rl")))
+pub(crate) fn stated_pointer_width(text: &str) -> Option<PointerWidth> {
+    directive(text, ".address_size").and_then(|bits| PointerWidth::from_bits(bits.parse().ok()?))
+}
+
+/// Before `.address_size` existed, the sign was addressing through the compiler's 64-bit registers.
+pub(crate) fn likely_pointer_width(text: &str) -> PointerWidth {
+    PointerWidth::of_class(text.contains("[%rd") || text.contains("[%rl"))
 }
 
 /// `6.1` as (6, 1).

@@ -47,8 +47,8 @@ impl Code {
         let width = |bits| PointerWidth::from_bits(bits).ok_or_else(|| invalid("pointer_bits must be 32 or 64"));
         let width = pointer_bits.map(width).transpose()?;
         let mut options = CompileOptions::default();
-        (options.pointer_width, options.defines, options.cache) =
-            (width.unwrap_or(options.pointer_width), defines, cache);
+        (options.defines, options.cache) = (defines, cache);
+        width.into_iter().for_each(|width| options.state_pointer_width(width));
         let (card, modules) = py.detach(|| read(&source, options, card, image)).map_err(error::of_loader)?;
         let with_width = |module: Module| Arc::new(Module { pointer_width: module.pointer_width.or(width), ..module });
         Ok(Self { modules: modules.into_iter().map(with_width).collect(), device: card.name })

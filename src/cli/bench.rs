@@ -87,7 +87,10 @@ impl Bench<'_> {
             self.terminal.aside(|| say!("{} expects a fault, and is not timed", case.path().display()));
             return Ok(());
         }
-        let builds = self.args.cases.build().map_or_else(|| case.builds().to_vec(), |build| vec![build]);
+        let builds = match case.rebuilt(&self.args.cases.replacements(), &self.settings) {
+            Ok(rebuilt) => rebuilt.map_or_else(|| case.builds().to_vec(), |build| vec![build]),
+            Err(error) => return self.failed(&Verdict::broken(case.path(), &error)),
+        };
         builds.iter().take_while(|_| !terminal::interrupted()).try_for_each(|build| self.build(case, build))
     }
 

@@ -22,9 +22,9 @@ pub(super) struct Args {
     /// The architecture; sm_10 to sm_13 need PTX for them and a ptxas of CUDA 6.5 or older [default: sm_20]
     #[arg(long)]
     arch: Option<Arch>,
-    /// The width of pointers; PTX states its own
-    #[arg(long, default_value = "64", value_parser = pointer_width, value_name = "32|64")]
-    bits: PointerWidth,
+    /// The width of pointers, unless PTX states its own [default: 64]
+    #[arg(long, value_parser = pointer_width, value_name = "32|64")]
+    bits: Option<PointerWidth>,
     /// The assembler's level of optimisation
     #[arg(short = 'O', default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3), value_name = "0-3")]
     opt_level: u8,
@@ -51,7 +51,7 @@ fn pointer_width(text: &str) -> Result<PointerWidth, &'static str> {
 impl Args {
     fn options(&self) -> CompileOptions {
         let mut options = self.preprocessor.options();
-        options.pointer_width = self.bits;
+        self.bits.inspect(|&width| options.state_pointer_width(width));
         options.opt_level = self.opt_level;
         options.lines = !self.no_lines;
         options.flush_denormals = self.ftz;

@@ -22,7 +22,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Outcome {
     let (case, settings) = (Case::open(&args.case, &args.cases.roots)?, args.options.settings()?);
-    let build = args.cases.build().unwrap_or_else(|| case.builds()[0].clone());
+    let build = args.cases.build(&case, &settings)?;
     let (terminal, mut hooks) = (Terminal::new(), Hooks::default());
     terminal.clear();
     terminal.watch(&mut hooks);

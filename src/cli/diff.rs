@@ -1,44 +1,93 @@
 //! `warplift diff`: two builds of a kernel, compared.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use warplift_harness::{Case, Diff, Hooks, KernelCounts, Stop, report};
+use warplift_harness::{Build, Case, Diff, Hooks, KernelCounts, Settings, Stop, discover, report};
 
-use super::options::{self, RunOptions, folder};
+use super::options::{self, RunOptions, ToleranceOptions, folder};
+use super::outcome::{Failure, InFile};
 use super::output::table;
 use super::terminal::Terminal;
 use super::{Outcome, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The launch file to run with each build
+    /// The launch file to run with each build, or a folder of them
     case: PathBuf,
     /// One build: any file that holds GPU code, or FILE#N for one image of it
     a: PathBuf,
     /// The other build
     b: PathBuf,
     /// Ignore the tolerances under [expect], and compare every bit
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["ulp", "abs", "rel"])]
     exact: bool,
     /// Let the launch file use files under DIR, as well as under its own folder and the working directory
     #[arg(long = "root", value_name = "DIR", value_parser = folder)]
     roots: Vec<PathBuf>,
     #[command(flatten)]
+    tolerances: ToleranceOptions,
+    #[command(flatten)]
     options: RunOptions,
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let (case, settings) = (Case::open(&args.case, &args.roots)?, args.options.settings()?);
+    let settings = args.options.settings()?;
+    if args.case.is_dir() {
+        return compare_folder(&args, &settings);
+    }
+    compare(&args, &settings, &args.open(&args.case)?, [&options::build(&args.a), &options::build(&args.b)])
+}
+
+impl Args {
+    fn open(&self, path: &Path) -> Result<Case, Failure> {
+        Ok(Case::open(path, &self.roots)?.with_tolerances(self.tolerances.tolerances()))
+    }
+}
+
+/// Compares each case that launches a kernel of either build. A bad one doesn't stop the rest.
+fn compare_folder(args: &Args, settings: &Settings) -> Outcome {
+    let (paths, mut statuses) = (discover(std::slice::from_ref(&args.case))?, Vec::new());
+    for path in &paths {
+        match compare_if_affected(args, settings, path).unwrap_or_else(|failure| Some(failure.report())) {
+            Some(status @ (Status::Interrupted | Status::BrokenPipe)) => return Ok(status),
+            status => statuses.extend(status),
+        }
+    }
+    if statuses.is_empty() {
+        return Err(Failure::new("found no case that launches a kernel of either build")).in_file(&args.case);
+    }
+    let count = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
+    let others = [
+        (count(Status::Faulted), "fault in both"),
+        (count(Status::BadInput), "could not be run"),
+        (paths.len() - statuses.len(), "launch no kernel of either build"),
+    ];
+    let others: String = others.iter().filter(|it| it.0 > 0).map(|(count, what)| format!(", {count} {what}")).collect();
+    outln!("{} the same, {} different{others}", count(Status::Success), count(Status::Failed))?;
+    Ok([Status::BadInput, Status::Failed, Status::Faulted]
+        .into_iter()
+        .find(|&it| count(it) > 0)
+        .unwrap_or(Status::Success))
+}
+
+fn compare_if_affected(args: &Args, settings: &Settings, path: &Path) -> Result<Option<Status>, Failure> {
+    let (case, [a, b]) = (args.open(path)?, [&args.a, &args.b].map(|path| options::build(path)));
+    let rebuilt = |build: &Build| case.rebuilt(std::slice::from_ref(build), settings);
+    let (first, second) = (rebuilt(&a)?, rebuilt(&b)?);
+    if first.is_none() && second.is_none() {
+        return Ok(None);
+    }
+    outln!("== {}", path.display())?;
+    let status = compare(args, settings, &case, [&first.unwrap_or(a), &second.unwrap_or(b)])?;
+    outln!()?;
+    Ok(Some(status))
+}
+
+fn compare(args: &Args, settings: &Settings, case: &Case, builds: [&Build; 2]) -> Outcome {
     let (terminal, mut hooks) = (Terminal::new(), Hooks::default());
     terminal.watch(&mut hooks);
-    let diff = warplift_harness::diff(
-        &case,
-        [&options::build(&args.a), &options::build(&args.b)],
-        &settings,
-        &hooks,
-        args.exact,
-    );
+    let diff = warplift_harness::diff(case, builds, settings, &hooks, args.exact);
     terminal.clear();
     let diff = match diff {
         Err(stop @ Stop::Interrupted(_)) => {
@@ -64,7 +113,7 @@ fn print(diff: &Diff) -> io::Result<()> {
         _ if !diff.differences.is_empty() => outln!("The results differ.")?,
         Some(fault) => outln!("Both builds fault in the same way.\n{fault}")?,
         None if diff.tolerated.is_empty() => outln!("The results are the same.")?,
-        None => outln!("The results are the same, within the tolerances under [expect].")?,
+        None => outln!("The results are the same, within the tolerances.")?,
     }
     diff.differences.iter().chain(&diff.origin).try_for_each(|line| outln!("{line}"))?;
     diff.tolerated.iter().try_for_each(|line| outln!("within tolerance: {line}"))?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use warplift_harness::settings::{self, CHECKS, SFU_MODES};
-use warplift_harness::{Build, Settings};
+use warplift_harness::{Build, Case, Settings, Tolerances};
 use warplift_jit_runtime::{Checks, Profile, SfuMode, Trace};
 
 use super::outcome::{Failure, InFile};
@@ -111,18 +111,50 @@ impl RunOptions {
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Launch files", about = None, long_about = None)]
 pub(super) struct CaseOptions {
-    /// Use this build in place of the launch file's own
+    /// Take the kernels that this file holds from it, and not from the launch file's module. It may be repeated
     #[arg(long, value_name = "FILE")]
-    module: Option<PathBuf>,
+    module: Vec<PathBuf>,
     /// Let launch files use files under DIR, as well as under their own folder and the working directory
     #[arg(long = "root", value_name = "DIR", value_parser = folder)]
     pub(super) roots: Vec<PathBuf>,
 }
 
 impl CaseOptions {
-    pub(super) fn build(&self) -> Option<Build> {
-        self.module.as_deref().map(build)
+    pub(super) fn replacements(&self) -> Vec<Build> {
+        self.module.iter().map(|path| build(path)).collect()
     }
+
+    /// The build to run one case with. If no `--module` holds its kernels, the last one is given, to say what it lacks.
+    pub(super) fn build(&self, case: &Case, settings: &Settings) -> Result<Build, warplift_harness::Error> {
+        let mut replacements = self.replacements();
+        let rebuilt = case.rebuilt(&replacements, settings)?;
+        Ok(rebuilt.or_else(|| replacements.pop()).unwrap_or_else(|| case.builds()[0].clone()))
+    }
+}
+
+/// The options of every command that compares results.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Comparing floats", about = None, long_about = None)]
+pub(super) struct ToleranceOptions {
+    /// Allow this error, in units in the last place
+    #[arg(long, value_name = "N", value_parser = allowance)]
+    ulp: Option<f64>,
+    /// Allow this absolute error
+    #[arg(long, value_name = "ERROR", value_parser = allowance)]
+    abs: Option<f64>,
+    /// Allow this relative error
+    #[arg(long, value_name = "ERROR", value_parser = allowance)]
+    rel: Option<f64>,
+}
+
+impl ToleranceOptions {
+    pub(super) fn tolerances(&self) -> Tolerances {
+        Tolerances { ulp: self.ulp, abs: self.abs, rel: self.rel }
+    }
+}
+
+fn allowance(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|error: &f64| error.is_finite() && *error >= 0.0).ok_or("expected a number from 0 up")
 }
 
 /// A file, or with `#N` after it one of its images.

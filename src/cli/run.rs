@@ -5,17 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use warplift_harness::{Build, Case, Hooks, Quick, Run, Stop, is_toml, report};
+use warplift_driver::error::List;
+use warplift_harness::{Build, Case, Hooks, Quick, Run, Settings, Stop, is_toml, report};
 
 use super::options::{self, CaseOptions, RunOptions};
-use super::outcome::Failure;
+use super::outcome::{Failure, InFile};
 use super::terminal::Terminal;
 use super::{Outcome, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = Quick::FORMS)]
 pub(super) struct Args {
-    /// A launch file, or with --kernel a cubin or any other file that holds GPU code
+    /// A launch file, or with --grid and --block a cubin or any other file that holds GPU code
     file: PathBuf,
     /// Write every buffer, and every symbol under [expect], to a NumPy archive
     #[arg(long, value_name = "OUT.npz")]
@@ -34,20 +35,20 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "With no launch file")]
 struct LaunchArgs {
-    /// The kernel to launch
-    #[arg(long, value_name = "NAME", conflicts_with = "module", requires = "grid", requires = "block")]
+    /// The kernel to launch [default: the only one]
+    #[arg(long, value_name = "NAME", requires = "grid")]
     kernel: Option<String>,
     /// Blocks in the grid, as X or X,Y or X,Y,Z
-    #[arg(long, value_name = "SIDES", requires = "kernel", value_parser = sides)]
+    #[arg(long, value_name = "SIDES", conflicts_with = "module", requires = "block", value_parser = sides)]
     grid: Option<Sides>,
     /// Threads in a block, as X or X,Y or X,Y,Z
-    #[arg(long, value_name = "SIDES", requires = "kernel", value_parser = sides)]
+    #[arg(long, value_name = "SIDES", requires = "grid", value_parser = sides)]
     block: Option<Sides>,
     /// Bytes of dynamic shared memory
-    #[arg(long, value_name = "BYTES", requires = "kernel")]
+    #[arg(long, value_name = "BYTES", requires = "grid")]
     shared: Option<u32>,
     /// The kernel's arguments
-    #[arg(value_name = "ARG", requires = "kernel")]
+    #[arg(value_name = "ARG", requires = "grid")]
     args: Vec<String>,
 }
 
@@ -61,12 +62,13 @@ fn sides(text: &str) -> Result<Sides, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let (case, build) = open(&args)?;
     let (settings, terminal, printed) = (args.options.settings()?, Terminal::new(), Arc::<AtomicBool>::default());
+    let (case, build) = open(&args, &settings)?;
     let mut hooks = Hooks::default();
     terminal.watch(&mut hooks);
     terminal.relay(&mut hooks, Arc::clone(&printed));
     let mut run = Run::new(&case, &build, &settings, &hooks)?;
+    run.warnings().iter().for_each(|warning| say!("warning: {warning}"));
     args.print.iter().try_for_each(|name| run.layout(name).map(drop))?;
     args.save.as_deref().map(super::outcome::check_writable).transpose()?;
     let ending = run.finish();
@@ -89,23 +91,39 @@ pub(super) fn run(args: Args) -> Outcome {
     Ok(status)
 }
 
-fn open(args: &Args) -> Result<(Case, Build), Failure> {
-    if let LaunchArgs { kernel: Some(kernel), grid: Some(grid), block: Some(block), shared, args: words } = &args.launch
-    {
+fn open(args: &Args, settings: &Settings) -> Result<(Case, Build), Failure> {
+    if let LaunchArgs { kernel, grid: Some(grid), block: Some(block), shared, args: words } = &args.launch {
         if is_toml(&args.file) {
-            return Err(Failure::new("--kernel goes with a module; a launch file names its own kernels"));
+            return Err(Failure::new(
+                "--kernel, --grid and --block go with a module; a launch file names its own kernels",
+            ));
         }
+        let kernel = &kernel.clone().map_or_else(|| only_kernel(args, settings), Ok)?;
         let quick = Quick { kernel, grid: &grid.0, block: &block.0, shared: shared.unwrap_or(0), args: words };
         return Ok((quick.case(&args.file)?, options::build(&args.file)));
     }
-    let case = Case::open(&args.file, &args.cases.roots).map_err(|error| match args.file.is_file() && !is_toml(&args.file) {
-        true => Failure::new(format!(
-            "{error}\nTo run a module, give --kernel, --grid and --block, or let `warplift init` write a launch file."
-        )),
-        false => error.into(),
+    let case = Case::open(&args.file, &args.cases.roots).map_err(|error| {
+        match args.file.is_file() && !is_toml(&args.file) {
+            true => Failure::new(format!(
+                "{error}\nTo run a module, give --grid and --block, or let `warplift init` write a launch file."
+            )),
+            false => error.into(),
+        }
     })?;
-    let build = args.cases.build().unwrap_or_else(|| case.builds()[0].clone());
+    let build = args.cases.build(&case, settings)?;
     Ok((case, build))
+}
+
+fn only_kernel(args: &Args, settings: &Settings) -> Result<String, Failure> {
+    let placeholder = Quick { kernel: "", grid: &[1], block: &[1], shared: 0, args: &[] }.case(&args.file)?;
+    match &placeholder.kernels_of(&options::build(&args.file), settings)?[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(Failure::new("it has no kernels")).in_file(&args.file),
+        several => {
+            let names: Vec<_> = several.iter().map(|symbol| warplift_loader::names::short_name(symbol)).collect();
+            Err(Failure::new(format!("choose one of its kernels with --kernel: {}", List(&names)))).in_file(&args.file)
+        }
+    }
 }
 
 /// Reports what the checks found, and what ended the run.

@@ -29,6 +29,16 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 impl Selection {
+    /// Whether one launch file was named.
+    pub(super) fn is_single(&self) -> bool {
+        matches!(&self.paths[..], [path] if path.is_file())
+    }
+
+    /// Whether some of the cases are left out.
+    pub(super) fn is_partial(&self) -> bool {
+        self.shard.is_some() || !self.filter.is_empty() || !self.skip.is_empty()
+    }
+
     /// The launch files. Finding none is an error, but a shard may come out empty.
     pub(super) fn cases(&self) -> Result<Vec<PathBuf>, Failure> {
         let mut cases = discover(&self.paths)?;

@@ -9,8 +9,8 @@ use std::time::Duration;
 use warplift_harness::{self as harness, Suite, Verdict, report};
 use warplift_jit_runtime::Totals;
 
-use super::options::{CaseOptions, RunOptions, seconds};
-use super::outcome::check_writable;
+use super::options::{CaseOptions, RunOptions, ToleranceOptions, seconds};
+use super::outcome::{Failure, check_writable};
 use super::selection::Selection;
 use super::terminal::{self, Terminal};
 use super::{Outcome, Status};
@@ -38,6 +38,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     case_timeout: Duration,
     #[command(flatten)]
+    tolerances: ToleranceOptions,
+    #[command(flatten)]
     cases: CaseOptions,
     #[command(flatten)]
     options: RunOptions,
@@ -52,6 +54,8 @@ pub(super) fn run(args: Args) -> Outcome {
     suite.run(&paths, |new| {
         done += 1;
         terminal.count(done, paths.len());
+        terminal
+            .aside(|| new.iter().take(1).flat_map(|it| &it.warnings).for_each(|warning| say!("warning: {warning}")));
         written = terminal.aside(|| new.iter().try_for_each(|it| if args.json { print_json(it) } else { print(it) }));
         verdicts.extend(new);
         if written.is_ok() {
@@ -64,7 +68,24 @@ pub(super) fn run(args: Args) -> Outcome {
     let written = written.and_then(|()| conclude(&args, &suite.settings, &verdicts, paths.len() - done));
     args.junit.as_deref().map(|path| harness::write_junit(path, &verdicts)).transpose()?;
     written?;
+    if !terminal::interrupted() && !args.selection.is_single() {
+        refuse_idle_modules(&args, &suite, &verdicts)?;
+    }
     Ok(status(verdicts.iter().map(|verdict| verdict.status).max()))
+}
+
+/// A `--module` that replaced nothing has not been tested, though every case may have passed.
+fn refuse_idle_modules(args: &Args, suite: &Suite, verdicts: &[Verdict]) -> Result<(), Failure> {
+    let is_used = |name: &String| verdicts.iter().any(|verdict| verdict.module.split(" + ").any(|used| used == name));
+    let idle: Vec<_> = suite.replacements.iter().map(ToString::to_string).filter(|name| !is_used(name)).collect();
+    let message = format!("no case ran a kernel of {}", idle.join(", "));
+    if idle.len() == suite.replacements.len() && !idle.is_empty() && !args.selection.is_partial() {
+        return Err(Failure::new(message));
+    }
+    if !idle.is_empty() {
+        say!("warning: {message}");
+    }
+    Ok(())
 }
 
 /// The exit status, given the worst verdict.
@@ -83,7 +104,10 @@ fn suite(args: &Args, settings: harness::Settings, terminal: &Terminal) -> Suite
     suite.hooks.time_limit = Some(args.case_timeout);
     terminal.watch(&mut suite.hooks);
     suite.roots = args.cases.roots.clone();
-    suite.build = args.cases.build();
+    suite.replacements = args.cases.replacements();
+    // For one case, a module that holds none of its kernels is that case's error.
+    suite.build = suite.replacements.last().filter(|_| args.selection.is_single()).cloned();
+    suite.tolerances = args.tolerances.tolerances();
     // One trace can't be shared by cases that run at once.
     suite.jobs = if suite.settings.trace.is_some() { Some(1) } else { args.jobs.map(usize::from) };
     suite.memory = args.memory.saturating_mul(1 << 20);

@@ -36,7 +36,7 @@ fn each_kind_of_entry_stays_its_kind() {
         "file = 'new.bin'",
         "file = 'compressed.npz'",
         &wrong_digest,
-        "ulp = 1",
+        "abs = 0",
     ] {
         let scratch = Scratch::new();
         scratch.copy("tests/cli/arrays", "");

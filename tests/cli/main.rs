@@ -2,6 +2,7 @@
 
 mod bless;
 mod commands;
+mod data;
 mod debugger;
 mod devices;
 mod examples;
@@ -12,6 +13,7 @@ mod mistakes;
 #[cfg(unix)]
 mod processes;
 mod profiling;
+mod regressions;
 mod strangers;
 mod suites;
 mod support;

@@ -1,6 +1,6 @@
 //! The two interfaces. Each host checks its own results, and fails at the first that is wrong.
 
-use crate::host::{CORPUS, HOSTS, Host, run, warplift};
+use crate::host::{CORPUS, Host, assemble, run, warplift};
 
 const CUDA_8: &str = "libcudart.so.8.0";
 
@@ -82,7 +82,7 @@ fn checks_report_bugs_and_leaks() {
 #[test]
 fn managed_memory_and_objects() {
     let host = Host::dynamic("kepler", "libcudart.so.10.2");
-    run(warplift().current_dir(&host.folder).args(["asm", &format!("{HOSTS}/kepler.s"), "-o", "k.cubin"])).succeeded();
+    assemble(&host, include_str!("hosts/kepler.s"), "k.cubin");
     host.exec(&["--engine", "interp"], &["k.cubin", "nvidia"]).succeeded();
     host.exec(&["--engine", "jit"], &["k.cubin", "ours"]).succeeded();
     host.exec(&["--device", "gtx480"], &["k.cubin", "ours"]).exited(1).said("is 801").said("--device gtx680");
@@ -100,4 +100,27 @@ fn details_are_as_on_a_card() {
         let ran = run(warplift().env("CUDA_LAUNCH_BLOCKING", blocking).arg("exec").arg(&host.path).arg("blocking"));
         assert_eq!(ran.succeeded().stdout, status);
     }
+}
+
+#[test]
+fn a_rebuilt_kernel_runs_in_place_of_the_programs() {
+    let host = Host::dynamic("saxpy", CUDA_8);
+    let rebuilt = format!("{CORPUS}/programs/saxpy/sm_20.cubin");
+    host.run(&["--module", &rebuilt]).succeeded().said("3 of 3 launches ran a kernel from --module");
+    for (kernel, status, message) in [
+        ("saxpy\n.params 4, 4, 8, 8", 1, "y[i] is"),
+        ("saxpy\n.params 8", 1, "--module's takes [8]"),
+        ("other", 0, "none of the 3 launches"),
+    ] {
+        assemble(&host, &format!(".arch sm_20\n.kernel {kernel}\nEXIT;\n"), "k.cubin");
+        host.run(&["--module", "k.cubin"]).exited(status).said(message);
+    }
+    host.run(&["--module", "absent.cubin"]).exited(2).said("absent.cubin");
+}
+
+#[test]
+fn a_rebuilt_kernel_shares_the_programs_variables_and_textures() {
+    let host = Host::dynamic("kepler", "libcudart.so.10.2");
+    assemble(&host, include_str!("hosts/kepler.s"), "k.cubin");
+    host.exec(&["--module", "k.cubin"], &["k.cubin", "ours"]).succeeded().said("2 of 2 launches");
 }

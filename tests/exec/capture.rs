@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::host::{CORPUS, Host, Ran, run, warplift};
+use crate::host::{CORPUS, Host, Ran, assemble, run, warplift};
 
 const CUDA_8: &str = "libcudart.so.8.0";
 
@@ -66,8 +66,21 @@ fn symbols_are_captured_and_mapped_memory_is_refused() {
 fn a_live_heap_is_refused() {
     let host = Host::dynamic("printing", CUDA_8);
     let source = ".arch sm_20\n.kernel keep\n.registers 24\nMOV32I R4, 0x40;\nMOV R5, RZ;\nJCAL malloc;\nEXIT;\n";
-    fs::write(host.folder.path().join("keep.s"), source).unwrap();
-    run(warplift().current_dir(&host.folder).args(["asm", "keep.s", "-o", "keep.cubin"])).succeeded();
+    assemble(&host, source, "keep.cubin");
     let ran = host.exec(&["--capture", "saved"], &["keep.cubin"]);
     ran.succeeded().said("`report`: there is a live device heap").said("captured 0 of 2");
+}
+
+#[test]
+fn captures_have_real_types_and_repeat_exactly() {
+    let host = Host::dynamic("details", CUDA_8);
+    assemble(&host, ".arch sm_20\n.kernel _Z5saxpyifPfS_\n.params 4, 4, 8, 8\nEXIT;\n", "k.cubin");
+    let [first, second] = ["first", "second"].map(|folder| {
+        host.exec(&["--capture", folder], &["launch", "k.cubin", "_Z5saxpyifPfS_"]).succeeded();
+        fs::read_to_string(host.folder.path().join(folder).join("00001-saxpy.toml")).unwrap()
+    });
+    assert_eq!(first, second);
+    for typed in ["{ i32 = 256 }, { f32 = 2.0 }, \"arg-3\", \"arg-4\"", "type = \"f32\""] {
+        assert!(first.contains(typed), "{first}");
+    }
 }

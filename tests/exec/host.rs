@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use tempfile::TempDir;
 
 pub const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus");
-pub const HOSTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exec/hosts");
+const HOSTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exec/hosts");
 
 pub fn warplift() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_warplift"));
@@ -61,6 +61,12 @@ impl Host {
     pub fn run(&self, options: &[&str]) -> Ran {
         self.exec(options, &[""; 0])
     }
+}
+
+/// Writes a cubin in a program's folder.
+pub fn assemble(host: &Host, source: &str, name: &str) {
+    std::fs::write(host.folder.path().join("source.s"), source).unwrap();
+    run(warplift().current_dir(&host.folder).args(["asm", "source.s", "-o", name])).succeeded();
 }
 
 #[derive(Debug)]

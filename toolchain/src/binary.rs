@@ -83,7 +83,9 @@ impl Binary {
         let image = self.image(index)?;
         // Looked for first, so that nobody mends their source only to learn that it can't be assembled.
         let assembler = Assembler::find().map_err(|cause| self.file.named(Error::MissingTool(cause)))?;
-        let stated = image.pointer_width.filter(|_| image.kind == ImageKind::Ptx);
+        let stated = image.pointer_width.filter(|_| {
+            image.kind == ImageKind::Ptx && !(image.pointer_width_is_guess && self.options.pointer_width_is_stated)
+        });
         let width = stated.unwrap_or(self.options.pointer_width);
         let ptx = self.compile_to_ptx(index)?;
         assembler.assemble(&[&ptx], arch, width, &self.options).map_err(|error| self.file.named(error))

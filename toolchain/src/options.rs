@@ -9,6 +9,8 @@ use warplift_loader::PointerWidth;
 pub struct CompileOptions {
     /// The width of pointers in CUDA and OpenCL source. PTX states its own.
     pub pointer_width: PointerWidth,
+    /// Whether the user said so, which wins over a guess at PTX that has no `.address_size`.
+    pub(crate) pointer_width_is_stated: bool,
     /// The assembler's level of optimisation, from 0 to 3.
     pub opt_level: u8,
     /// Whether to keep source lines, for reports.
@@ -27,10 +29,18 @@ pub struct CompileOptions {
     pub cache: bool,
 }
 
+impl CompileOptions {
+    /// Sets the width of pointers for all source that doesn't state its own.
+    pub fn state_pointer_width(&mut self, width: PointerWidth) {
+        (self.pointer_width, self.pointer_width_is_stated) = (width, true);
+    }
+}
+
 impl Default for CompileOptions {
     fn default() -> Self {
         Self {
             pointer_width: PointerWidth::Bits64,
+            pointer_width_is_stated: false,
             opt_level: 3,
             lines: true,
             flush_denormals: false,

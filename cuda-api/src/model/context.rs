@@ -8,6 +8,7 @@ use std::time::Duration;
 use warplift_jit_runtime::{Addressing, Device};
 
 use super::module::Module;
+use super::stand_in::StandIns;
 use super::texture::Reference;
 use super::{array, object, pinned};
 use crate::error::{Error, Result};
@@ -51,6 +52,7 @@ pub(crate) struct State {
     pub device: Device,
     /// By the number of a fat binary or the handle of a driver's module.
     pub modules: HashMap<u32, Module>,
+    pub stand_ins: StandIns,
     /// Texture and surface references, by host address or handle.
     pub references: HashMap<u64, Reference>,
     /// What each texture or surface object was made from.
@@ -154,9 +156,9 @@ impl Context {
 
     fn activate(&self) -> Result<State> {
         let addressing = if self.is_unified() { Addressing::Unified } else { Addressing::Low };
-        let (modules, references, objects, mapped, fault, overhead, counted) = Default::default();
+        let (modules, stand_ins, references, objects, mapped, fault, overhead, counted) = Default::default();
         let device = process::new_device(addressing)?;
-        let mut state = State { device, modules, references, objects, mapped, fault, overhead, counted };
+        let mut state = State { device, modules, stand_ins, references, objects, mapped, fault, overhead, counted };
         if self.is_unified() {
             pinned::map_all(&mut state);
         }

@@ -7,6 +7,7 @@ use warplift_loader::Storage;
 
 use super::context::State;
 use super::module::cubin;
+use super::stand_in::StandIn;
 use crate::abi::{Handle, In, Pointer};
 use crate::error::{Error, Result, require};
 use crate::{message, process};
@@ -54,6 +55,8 @@ impl Request {
     }
 }
 
+type Cubin<'a> = dyn Fn() -> std::result::Result<Vec<u8>, warplift_loader::Error> + 'a;
+
 impl State {
     /// A kernel's attributes, in the order of `CUfunction_attribute`.
     pub fn kernel_attributes(&self, module: u32, kernel: &Kernel) -> [u32; 10] {
@@ -78,11 +81,22 @@ impl State {
 
     /// Runs a kernel of the given module. A fault is explained now, and returned by the next call.
     pub fn launch(&mut self, module: u32, kernel: &Kernel, request: &Request) -> Result<()> {
+        let Some(StandIn { card, kernel: other }) = self.stand_in(module, kernel, request)? else {
+            let binary = self.modules.get(&module).ok_or(Error::InvalidHandle)?.binary.clone();
+            return self.run(module, kernel, request, &|| cubin(&binary, kernel.module().module()));
+        };
+        let lent = self.lend_variables(kernel, &other)?;
+        self.device.act_as(card);
+        let outcome = self.run(module, &other, request, &|| other.module().module().to_cubin());
+        self.device.act_as(process::card());
+        self.take_back(lent).and(outcome)
+    }
+
+    fn run(&mut self, module: u32, kernel: &Kernel, request: &Request, cubin: &Cubin) -> Result<()> {
         let bindings = self.bind_references(module, kernel)?;
         let shared = request.shared.try_into().unwrap_or(u32::MAX);
         let (started, before) = (Instant::now(), self.device.totals());
         let mapped: Vec<_> = self.mapped_ranges().map(|(start, size)| start..start + size).collect();
-        let binary = &self.modules[&module].binary;
         let request = warplift_driver::Request {
             kernel,
             grid: request.grid,
@@ -91,7 +105,7 @@ impl State {
             params: &request.params,
             bindings: &bindings,
             mapped: &mapped,
-            cubin: &|| cubin(binary, kernel.module().module()),
+            cubin,
         };
         let outcome = warplift_driver::launch::run(&mut self.device, &request, &mut self.counted);
         self.overhead += started.elapsed().saturating_sub(self.counted.kernel_time - before.kernel_time);

@@ -13,6 +13,7 @@ pub(crate) mod module;
 pub(crate) mod names;
 pub(crate) mod object;
 pub(crate) mod pinned;
+pub(crate) mod stand_in;
 pub(crate) mod table;
 pub(crate) mod texture;
 pub(crate) mod thread;

@@ -96,6 +96,7 @@ impl State {
         for key in module.references.values() {
             self.references.remove(key);
         }
+        self.forget_stand_ins(id);
         for unit in &module.units {
             // It fails only for a module that this device doesn't hold.
             let _ = self.device.unload(unit);

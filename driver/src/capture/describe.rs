@@ -2,9 +2,9 @@
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, table, value};
 use warplift_jit_runtime::{Filter, Image, Kernel, Profile, ReadMode, Sampler, SfuMode};
-use warplift_loader::Param;
 
-use super::{Refusal, Region, Role};
+use super::Refusal;
+use super::region::{Argument, Region, Role, arguments};
 use crate::{Request, process};
 
 /// An integer written in hexadecimal.
@@ -42,7 +42,7 @@ pub(super) fn launch(document: &mut DocumentMut, request: &Request, regions: &[R
     launch["grid"] = value(numbers(request.grid));
     launch["block"] = value(numbers(request.block));
     launch["shared"] = value(request.shared as i64);
-    launch["args"] = value(arguments(kernel, request.params, regions));
+    launch["args"] = value(arguments(request).iter().map(|it| argument(it, regions)).collect::<Array>());
     document["launch"] = Item::ArrayOfTables(ArrayOfTables::from_iter([launch]));
     Ok(())
 }
@@ -51,29 +51,26 @@ fn numbers(numbers: impl IntoIterator<Item = u32>) -> Value {
     numbers.into_iter().map(i64::from).collect()
 }
 
-/// One argument for each parameter or, where the cubin doesn't list them, one for them all.
-fn arguments(kernel: &Kernel, packed: &[u8], regions: &[Region]) -> Array {
-    let whole = (!packed.is_empty()).then_some(Param { offset: 0, size: packed.len() as u32 });
-    let params = kernel.info().params.as_deref().unwrap_or(whole.as_slice());
-    let argument = |param: &Param| {
-        let bytes: Vec<u8> = (param.offset..)
-            .take(param.size as usize)
-            .map(|at| packed.get(at as usize).copied().unwrap_or(0))
-            .collect();
-        let is_buffer = |region: &&Region| {
-            region.role == Role::Buffer
-                && bytes.len() == kernel.module().pointer_bytes()
-                && bytes == region.address.to_le_bytes()
-        };
-        regions.iter().find(is_buffer).map_or_else(
-            || {
-                InlineTable::from_iter([("bytes", bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>())])
-                    .into()
-            },
-            |buffer| Value::from(&buffer.name),
-        )
+fn argument(argument: &Argument, regions: &[Region]) -> Value {
+    let bytes = || {
+        let digits: String = argument.bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        InlineTable::from_iter([("bytes", digits)]).into()
     };
-    params.iter().map(argument).collect()
+    argument.address.and_then(|address| pointer(address, regions)).or_else(|| scalar(argument)).unwrap_or_else(bytes)
+}
+
+fn pointer(address: u64, regions: &[Region]) -> Option<Value> {
+    let buffer = regions.iter().find(|region| region.role == Role::Buffer && region.holds(address))?;
+    let (name, offset) = (Value::from(&buffer.name), (address - buffer.address) as i64);
+    Some(if offset == 0 { name } else { InlineTable::from_iter([("buffer", name), ("offset", offset.into())]).into() })
+}
+
+/// A number with its type. A NaN keeps its bits only as bytes.
+fn scalar(argument: &Argument) -> Option<Value> {
+    let element = argument.declared.as_ref()?.scalar().filter(|element| element.size() == argument.bytes.len())?;
+    let text = element.show(element.split(&argument.bytes).next()?);
+    let number: Value = text.parse().ok().filter(|_| text != "nan")?;
+    Some(InlineTable::from_iter([(element.name(), number)]).into())
 }
 
 /// The launch file spells the runtime's names in lower case.
@@ -82,7 +79,7 @@ fn spelling(variant: impl std::fmt::Debug) -> Value {
 }
 
 fn image(image: &Image, regions: &[Region]) -> Option<InlineTable> {
-    let region = regions.iter().find(|region| image.address.wrapping_sub(region.address) < region.size)?;
+    let region = regions.iter().find(|region| region.holds(image.address))?;
     let whole = |number: u64| Value::from(number as i64);
     let entries = [
         ("buffer", Some(Value::from(&region.name))),

@@ -3,6 +3,7 @@
 //! Nothing says which words are pointers, so every allocation is saved, and pinned to the address that it had.
 
 mod describe;
+mod region;
 mod store;
 
 use std::collections::BTreeMap;
@@ -12,30 +13,16 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use toml_edit::{DocumentMut, Item, Table, value};
-use warplift_jit_runtime::{self as device, Device, Kernel};
-use warplift_loader::{Storage, names};
+use warplift_jit_runtime::{self as device, Device};
+use warplift_loader::names;
 
 use crate::session::{self, Counter};
 use crate::{Request, lock, message, process, say_once};
+use region::{Region, Role, regions};
 use store::Store;
 
 /// Why a launch can't be captured.
 type Refusal = Box<dyn Error>;
-
-/// A buffer or a symbol of the launch file.
-struct Region {
-    name: String,
-    address: u64,
-    size: u64,
-    role: Role,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Buffer,
-    Variable,
-    Constant,
-}
 
 /// A launch file that lacks only its results.
 pub(crate) struct Capture {
@@ -51,7 +38,7 @@ pub(crate) fn begin(device: &mut Device, request: &Request) -> Option<Capture> {
     let kernel = request.kernel;
     let options = process::session().capture.as_ref().filter(|options| is_chosen(options, &kernel.info().name))?;
     let number = process::count(Counter::Chosen, 1) + 1;
-    let (kernel_name, folder, regions) = (kernel.info().display_name(), &options.folder, regions(device, kernel));
+    let (kernel_name, folder, regions) = (kernel.info().display_name(), &options.folder, regions(device, request));
     let mut capture = Capture { kernel: kernel_name, number, folder, document: DocumentMut::new(), regions };
     let saved = obstacle(device, request).and_then(|()| {
         capture.document = describe::header(&Store(folder).cubin(&(request.cubin)()?)?, device.profile(), kernel);
@@ -76,7 +63,10 @@ fn obstacle(device: &Device, request: &Request) -> Result<(), Refusal> {
     let is_mapped = |address: u64| mapped.iter().any(|range| range.contains(&address));
     let words = request.params.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
     if words.chain(bindings.iter().map(|binding| binding.image.address)).any(is_mapped) {
-        return Err("it is given mapped host memory".into());
+        return Err("it is given mapped host memory or managed memory".into());
+    }
+    if device.has_objects() {
+        return Err("there are texture or surface objects, which a launch file can't describe".into());
     }
     let uses_heap = kernel.info().external_calls().any(|(_, name)| matches!(name, "malloc" | "free"));
     if uses_heap && device.heap_size() != Device::DEFAULT_HEAP_SIZE {
@@ -96,26 +86,6 @@ fn refuse_live_heap(device: &Device) -> Result<(), Refusal> {
     }
 }
 
-/// The kernel's own variables, and then every other allocation that it might have a pointer to.
-fn regions(device: &Device, kernel: &Kernel) -> Vec<Region> {
-    let variables = kernel.module().symbols().zip(&kernel.module().module().variables);
-    let mut regions: Vec<_> = variables
-        .filter(|((_, symbol), _)| symbol.size > 0)
-        .map(|((name, symbol), variable)| {
-            let role = if matches!(variable.storage, Storage::Global { .. }) { Role::Variable } else { Role::Constant };
-            Region { name: name.to_owned(), address: symbol.address, size: symbol.size, role }
-        })
-        .collect();
-    let is_own = |address| kernel.module().symbols().any(|(_, symbol)| symbol.address == address);
-    let others =
-        device.allocations().filter(|it| it.is_buffer || (it.is_variable && it.size > 0 && !is_own(it.address)));
-    regions.extend(others.enumerate().map(|(index, it)| {
-        // The hyphen keeps it apart from every symbol.
-        Region { name: format!("buffer-{index}"), address: it.address, size: it.size, role: Role::Buffer }
-    }));
-    regions
-}
-
 impl Capture {
     fn save_inputs(&mut self, device: &mut Device) -> Result<(), Refusal> {
         for (table, is_buffer) in [("buffers", true), ("symbols", false)] {
@@ -129,7 +99,7 @@ impl Capture {
         process::report_findings(device.take_findings());
         let mut table = Table::new();
         for region in self.regions.iter().filter(|region| wanted(region)) {
-            let mut entry = Store(self.folder).memory(device, region.address, region.size)?;
+            let mut entry = Store(self.folder).memory(device, region)?;
             if key != "expect" {
                 entry.insert("address", describe::address(region.address));
             }

@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use toml_edit::InlineTable;
 use warplift_jit_runtime::Device;
 
+use super::region::Region;
+
 const CHUNK_BYTES: u64 = 1 << 20;
 
 /// Takes data a piece at a time.
@@ -22,18 +24,17 @@ impl Store<'_> {
     }
 
     /// Saves device memory, and gives the launch file's entry for it. Zeros need no file.
-    pub fn memory(&self, device: &mut Device, address: u64, size: u64) -> io::Result<InlineTable> {
+    pub fn memory(&self, device: &mut Device, region: &Region) -> io::Result<InlineTable> {
+        let (address, size, element) = (region.address, region.size, region.element());
         let (mut hash, mut all_zero) = (Sha256::new(), true);
         read(device, address, size, &mut |chunk| {
             hash.update(chunk);
             all_zero = all_zero && chunk.iter().all(|&byte| byte == 0);
             Ok(())
         })?;
-        // The real type is unknown. Most data is words, and a failure then shows whole values.
-        let (element, count) = if size.is_multiple_of(4) { ("u32", size / 4) } else { ("u8", size) };
-        let mut entry = InlineTable::from_iter([("type", element)]);
+        let mut entry = InlineTable::from_iter([("type", element.name())]);
         if all_zero {
-            entry.extend([("count", count as i64), ("fill", 0)]);
+            entry.extend([("count", (size / element.size() as u64) as i64), ("fill", 0)]);
         } else {
             entry.insert("file", self.put(hash, "bin", |sink| read(device, address, size, sink))?.into());
         }
@@ -41,14 +42,24 @@ impl Store<'_> {
     }
 
     fn put(&self, hash: Sha256, extension: &str, contents: impl FnOnce(Sink) -> io::Result<()>) -> io::Result<String> {
-        let digits: String = hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
-        let name = format!("data/{digits}.{extension}");
-        let path = self.0.join(&name);
-        if !path.exists() {
-            fs::create_dir_all(self.0.join("data"))?;
-            crate::write_atomic(&path, |file| contents(&mut |chunk| file.write_all(chunk)))?;
+        let digest = hash.finalize();
+        let digits: String = digest[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+        for suffix in std::iter::once(String::new()).chain((2..).map(|again| format!("-{again}"))) {
+            let name = format!("data/{digits}{suffix}.{extension}");
+            let path = self.0.join(&name);
+            if !path.exists() {
+                fs::create_dir_all(self.0.join("data"))?;
+                crate::write_atomic(&path, |file| contents(&mut |chunk| file.write_all(chunk)))?;
+                return Ok(name);
+            }
+            // A file that has been changed may be what another launch file now expects, so it stays.
+            let mut stored = Sha256::new();
+            io::copy(&mut fs::File::open(path)?, &mut stored)?;
+            if stored.finalize() == digest {
+                return Ok(name);
+            }
         }
-        Ok(name)
+        unreachable!("the suffixes never end")
     }
 }
 

@@ -13,7 +13,32 @@ pub(crate) struct Tolerance {
     pub(crate) rel: f64,
 }
 
+/// Tolerances from the command line, each of which wins over the launch file's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerances {
+    /// In units in the last place.
+    pub ulp: Option<f64>,
+    /// Absolute.
+    pub abs: Option<f64>,
+    /// Relative.
+    pub rel: Option<f64>,
+}
+
+impl Tolerances {
+    pub(crate) fn over(self, file: Tolerance) -> Tolerance {
+        Tolerance {
+            ulp: self.ulp.unwrap_or(file.ulp),
+            abs: self.abs.unwrap_or(file.abs),
+            rel: self.rel.unwrap_or(file.rel),
+        }
+    }
+}
+
 impl Tolerance {
+    pub(crate) fn is_exact(self) -> bool {
+        self == Self::default()
+    }
+
     fn accepts(self, element: Element, expected_bits: u64, actual_bits: u64) -> bool {
         if expected_bits == actual_bits || !element.is_float() {
             return expected_bits == actual_bits;

@@ -17,6 +17,8 @@ use crate::error::unknown;
 pub(crate) enum Format {
     Npy,
     Npz,
+    /// Numbers in rows and columns.
+    Text,
     Raw,
 }
 
@@ -25,6 +27,7 @@ impl Format {
         match path.as_ref().extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "npy" => Self::Npy,
             Some(extension) if extension == "npz" => Self::Npz,
+            Some(extension) if ["csv", "tsv", "txt"].iter().any(|text| extension == *text) => Self::Text,
             _ => Self::Raw,
         }
     }
@@ -67,7 +70,7 @@ impl ArrayFile {
 
     fn open<T>(&self, read: impl FnOnce(Option<Header>, &mut dyn Read) -> io::Result<T>) -> io::Result<T> {
         let result = File::open(&self.path).map(BufReader::new).and_then(|mut file| match Format::of(&self.path) {
-            Format::Raw => read(None, &mut file),
+            Format::Raw | Format::Text => read(None, &mut file),
             Format::Npy => read(Some(Header::read(&mut file)?), &mut file),
             Format::Npz => {
                 let mut archive = open_archive(file)?;

@@ -5,6 +5,7 @@ pub(crate) mod file;
 mod layout;
 mod npy;
 pub(crate) mod random;
+pub(crate) mod text;
 
 use std::io::{self, Write};
 

@@ -4,7 +4,12 @@
 //! no longer passes is touched.
 
 mod edit;
+mod users;
 mod write;
+
+use std::sync::Mutex;
+
+pub(crate) use users::Users;
 
 use crate::array::Chunks;
 use crate::array::compare::Tolerance;
@@ -42,7 +47,14 @@ struct Blessing<'a> {
     printed: Option<String>,
 }
 
-pub(crate) fn bless(case: &Case, builds: &[Build], settings: &Settings, hooks: &Hooks) -> Vec<Verdict> {
+/// Cases may share an archive, so each holds `users` while it writes.
+pub(crate) fn bless(
+    case: &Case,
+    builds: &[Build],
+    settings: &Settings,
+    hooks: &Hooks,
+    users: &Mutex<Users>,
+) -> Vec<Verdict> {
     let run = |build, slot: &mut Option<_>| {
         let trial: &mut Trial<'_> = slot.insert(Trial::new(case, build, settings, hooks)?);
         trial.finish()?;
@@ -78,7 +90,7 @@ pub(crate) fn bless(case: &Case, builds: &[Build], settings: &Settings, hooks: &
         verdicts.push(verdict);
     }
     if verdicts.iter().all(|verdict| verdict.status == Status::Pass) {
-        match write::write(case, &first, &blessing) {
+        match write::write(case, &first, &blessing, &mut warplift_driver::lock(users)) {
             Ok(()) => verdicts[0].message = blessing.summary(),
             Err(error) => verdicts[0] = failed(verdicts[0].clone(), &error),
         }
@@ -94,7 +106,8 @@ impl<'a> Blessing<'a> {
     fn new(case: &'a Case, trial: &Trial<'a>) -> Result<Self, Error> {
         let (plan, run, printed) = (&case.plan, &trial.run, trial.printed());
         let mut blessing = Self::default();
-        for entry in &plan.expect {
+        for entry in run.expected() {
+            run.expected_region(entry)?;
             // An expected file that is missing or damaged is recorded afresh, like a wrong one.
             match run.expectation(entry).and_then(|expectation| run.shortfall(&expectation)) {
                 Ok(None) => blessing.kept.push(entry),
@@ -129,7 +142,7 @@ impl<'a> Blessing<'a> {
         }
         for record in &self.records {
             let (expected, actual) = (record.view(first)?, record.view(other)?);
-            let tolerance = record.entry.map_or_else(Tolerance::default, |entry| entry.tolerance);
+            let tolerance = case.tolerance(&record.name.value);
             let mut found = difference(&expected, &actual, tolerance).map_err(Error::new)?;
             if found.is_none()
                 && record.digest

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use super::edit::{Editor, numbers};
+use super::users::{Users, real};
 use super::{Blessing, Record};
 use crate::array::Chunks;
 use crate::array::file::{Format, write_npy, write_npz, write_raw};
-use crate::case::contents::{Contents, Origin};
+use crate::case::contents::Origin;
 use crate::case::{Case, MAX_BYTES, read_text};
 use crate::error::{Blame, Error};
 use crate::files::Staged;
@@ -19,24 +19,23 @@ use crate::verdict::Trial;
 /// A longer array goes to a file, though `values` held it before.
 const MAX_LISTED: u64 = 4096;
 
-/// Cases may share an archive, so they rewrite it one at a time.
-static WRITING: Mutex<()> = Mutex::new(());
+/// How many other names are tried for an array whose own is taken.
+const MAX_RENAMINGS: usize = 100;
 
 /// The arrays that go to each file, with their names in it.
 type Files<'a> = BTreeMap<PathBuf, Vec<(String, View<'a>)>>;
 
-pub(super) fn write(case: &Case, trial: &Trial<'_>, blessing: &Blessing<'_>) -> Result<(), Error> {
+pub(super) fn write(case: &Case, trial: &Trial<'_>, blessing: &Blessing<'_>, users: &mut Users) -> Result<(), Error> {
     if blessing.records.is_empty() && blessing.printed.is_none() {
         return Ok(());
     }
-    let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
     let refuse = |why: &dyn std::fmt::Display| Error::in_file(case.path(), format!("nothing was blessed: {why}"));
     if read_text(case.path())?.replace("\r\n", "\n") != case.text {
         return Err(refuse(&"the file changed while its kernels ran"));
     }
     let (mut editor, mut files) = (Editor::new(&case.text).map_err(|error| refuse(&error))?, Files::new());
     for record in &blessing.records {
-        place(case, record, record.view(trial)?, &mut editor, &mut files)?;
+        place(case, record, record.view(trial)?, &mut editor, &mut files, users)?;
     }
     blessing.printed.iter().for_each(|printed| editor.set_stdout(printed));
     let text = editor.finish();
@@ -67,24 +66,32 @@ fn place<'a>(
     view: View<'a>,
     editor: &mut Editor<'_>,
     files: &mut Files<'a>,
+    users: &mut Users,
 ) -> Result<(), Error> {
     let name = &record.name.value;
     let writable = |file: &str| case.files.writable(file).at(record.name.place).map_err(|problem| case.locate(problem));
+    let mut is_free = |path: &Path, key: &str| is_data(path) && !users.is_shared(case, name, path, key);
     match record.entry.map(|entry| &entry.contents.origin) {
         _ if record.digest => editor.set(name, "sha256", view.sha256().map_err(Error::new)?.into(), &[]),
         Some(Origin::Values(_)) if view.layout.count <= MAX_LISTED => {
             editor.set(name, "values", numbers(&view.show(0, MAX_LISTED).map_err(Error::new)?), &["count"]);
         }
-        Some(Origin::File { name: file, key }) if is_free(case, name, &writable(&file.value)?, key) => {
+        Some(Origin::File { name: file, key }) if is_free(&writable(&file.value)?, key.as_ref().unwrap_or(name)) => {
             editor.set(name, "file", file.value.as_str().into(), &["count"]);
-            files.entry(real(&writable(&file.value)?)).or_default().push((key.clone(), view));
+            files.entry(real(&writable(&file.value)?)).or_default().push((key.as_ref().unwrap_or(name).clone(), view));
         }
         _ => {
             let file = file_name(&case.path().with_extension("expected.npz"));
             let path = writable(&file)?;
             let mut key = name.clone();
-            while !is_free(case, name, &path, &key) {
+            for _ in 0..MAX_RENAMINGS {
+                if is_free(&path, &key) {
+                    break;
+                }
                 key += "-expected";
+            }
+            if !is_free(&path, &key) {
+                return Err(Error::in_file(&path, "nothing was blessed: this can't take the expected values"));
             }
             editor.set(name, "file", file.into(), &["values", "fill", "count", "key"]);
             if key != *name {
@@ -96,27 +103,10 @@ fn place<'a>(
     Ok(())
 }
 
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// Whether an array may be replaced: it is no input, no other entry's value, and no file of another kind.
-fn is_free(case: &Case, name: &str, path: &Path, key: &str) -> bool {
-    let (plan, path) = (&case.plan, real(path));
-    let others = plan.expect.iter().map(|entry| &entry.contents).filter(|other| other.name.value != name);
-    let mut users: Vec<&Contents> = plan.inputs();
-    users.extend(others);
-    let uses_it = |contents: &&Contents| {
-        matches!(&contents.origin, Origin::File { name, key: theirs }
-            if real(&case.files.shown(&name.value)) == path && (theirs == key || Format::of(&path) != Format::Npz))
-    };
-    // Anything can be read as raw data, so a stranger's launch file could name a source file and have it overwritten.
-    let is_data = ["npy", "npz", "bin", "raw", "dat"]
-        .iter()
-        .any(|it| path.extension().is_some_and(|is| is.eq_ignore_ascii_case(it)));
-    is_data
-        && !users.iter().any(uses_it)
-        && !plan.builds.iter().any(|build| real(&case.files.shown(&build.to_string())) == path)
+/// Anything can be read as raw data, so a stranger's launch file could name a source file and have it overwritten.
+fn is_data(path: &Path) -> bool {
+    let is_its_extension = |wanted: &&str| real(path).extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+    ["npy", "npz", "bin", "raw", "dat"].iter().any(is_its_extension)
 }
 
 fn stage(path: &Path, arrays: &[(String, View<'_>)]) -> std::io::Result<Staged> {
@@ -124,6 +114,6 @@ fn stage(path: &Path, arrays: &[(String, View<'_>)]) -> std::io::Result<Staged> 
     Staged::new(path, |file| match Format::of(path) {
         Format::Npz => write_npz(file, &arrays, path.exists().then_some(path)),
         Format::Npy => write_npy(file, arrays[0].1),
-        Format::Raw => write_raw(file, arrays[0].1),
+        Format::Raw | Format::Text => write_raw(file, arrays[0].1),
     })
 }

@@ -3,6 +3,7 @@
 use super::node::{Node, Parsed, Table};
 use crate::array::file::{ArrayFile, Format};
 use crate::array::random::{Random, Spread};
+use crate::array::text::{self, Selection};
 use crate::array::{Array, Data, Element, Layout, Number};
 use crate::error::{At, Blame, Place, Problem};
 use crate::files::Sandbox;
@@ -28,7 +29,7 @@ pub(crate) enum Origin {
     Fill(At<Number>),
     Random { seed: u64, min: Option<At<Number>>, max: Option<At<Number>> },
     Values(Vec<At<Number>>),
-    File { name: At<String>, key: String },
+    File { name: At<String>, key: Option<String> },
 }
 
 /// An address within a buffer or a symbol.
@@ -70,13 +71,13 @@ fn encode(element: Element, number: &At<Number>) -> Parsed<u64> {
 }
 
 impl Origin {
-    fn parse(name: &str, table: Table<'_>) -> Parsed<Self> {
+    fn parse(table: Table<'_>) -> Parsed<Self> {
         let origin = match table.one_of(&["fill", "random", "values", "file"])? {
             None => Self::Unsaid,
             Some(node) if node.key == "fill" => Self::Fill(number(node)?),
             Some(node) if node.key == "values" => Self::Values(node.each(number)?),
             Some(node) if node.key == "file" => {
-                Self::File { name: node.name()?, key: table.maybe("key", Node::text)?.unwrap_or(name).to_owned() }
+                Self::File { name: node.name()?, key: table.maybe("key", Node::text)?.map(str::to_owned) }
             }
             Some(node) => {
                 let random = node.table(RANDOM_KEYS)?;
@@ -84,9 +85,12 @@ impl Origin {
                 Self::Random { seed: random.need("seed")?.whole()?, min, max }
             }
         };
-        let is_archive = matches!(&origin, Self::File { name, .. } if Format::of(&name.value) == Format::Npz);
+        let has_parts =
+            matches!(&origin, Self::File { name, .. } if matches!(Format::of(&name.value), Format::Npz | Format::Text));
         match table.get("key") {
-            Some(key) if !is_archive => Err(key.place().problem("`key` names an array in an .npz `file`")),
+            Some(key) if !has_parts => {
+                Err(key.place().problem("`key` names an array in an .npz `file`, or a column of a .csv"))
+            }
             _ => Ok(origin),
         }
     }
@@ -102,9 +106,15 @@ impl Contents {
             name: At { value: name.to_owned(), place: table.place },
             element: table.maybe("type", |node| node.choice(&Element::NAMES))?,
             count: table.maybe("count", Node::whole)?,
-            origin: Origin::parse(name, table)?,
+            origin: Origin::parse(table)?,
             pointers: table.or_default("pointers", StoredPointer::parse_list)?,
         })
+    }
+
+    /// The file that holds it, and its name in that if it is an archive.
+    pub(crate) fn file(&self) -> Option<(&str, &str)> {
+        let Origin::File { name, key } = &self.origin else { return None };
+        Some((&name.value, key.as_deref().unwrap_or(&self.name.value)))
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -134,7 +144,7 @@ impl Contents {
             (None, None) => Err(self.missing("count")),
         };
         let array = match &self.origin {
-            Origin::File { name, key } => self.in_file(files, name, key, element)?,
+            Origin::File { name, key } => self.in_file(files, name, key.as_deref(), element)?,
             Origin::Values(values) => listed(element?, values)?,
             Origin::Unsaid => Array { layout: counted(element?)?, data: Data::Fill(0) },
             Origin::Fill(number) => {
@@ -154,8 +164,21 @@ impl Contents {
         }
     }
 
-    fn in_file(&self, files: &Sandbox, name: &At<String>, key: &str, element: Parsed<Element>) -> Parsed<Array> {
-        let file = ArrayFile { path: files.readable(&name.value).at(name.place)?, key: key.to_owned() };
+    fn in_file(
+        &self,
+        files: &Sandbox,
+        name: &At<String>,
+        key: Option<&str>,
+        element: Parsed<Element>,
+    ) -> Parsed<Array> {
+        let path = files.readable(&name.value).at(name.place)?;
+        if let (Format::Text, Ok(element)) = (Format::of(&path), &element) {
+            let selection = key.map_or(Selection::ColumnOrAll(&self.name.value), Selection::Column);
+            if let Some(numbers) = text::read(&path, *element, selection).at(name.place)? {
+                return Ok(numbers);
+            }
+        }
+        let file = ArrayFile { path, key: key.unwrap_or(&self.name.value).to_owned() };
         let layout = match (file.layout().at(name.place)?, self.element) {
             (None, _) => Layout::of_bytes(element?, file.path.metadata().at(name.place)?.len()).at(name.place)?,
             (Some(layout), Some(said)) if said != layout.element => {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use warplift_jit_runtime::FaultKind;
 use warplift_loader::PointerWidth;
 
-use crate::array::compare::Tolerance;
+use crate::array::compare::{Tolerance, Tolerances};
 use crate::error::{At, Error, Problem};
 use crate::files::Sandbox;
 use crate::settings::Settings;
@@ -35,6 +35,7 @@ pub struct Case {
     pub(crate) crlf: bool,
     pub(crate) files: Sandbox,
     pub(crate) plan: Plan,
+    overrides: Tolerances,
 }
 
 /// All that a launch file says.
@@ -94,6 +95,8 @@ pub struct Build {
 pub(crate) enum BuildOrigin {
     LaunchFile(At<String>),
     User(PathBuf),
+    /// Each kernel comes from the first of these that holds it.
+    Mixed(Vec<Build>),
 }
 
 impl Build {
@@ -108,6 +111,9 @@ impl std::fmt::Display for Build {
         match &self.origin {
             BuildOrigin::LaunchFile(name) => write!(f, "{}", name.value)?,
             BuildOrigin::User(path) => write!(f, "{}", path.display())?,
+            BuildOrigin::Mixed(builds) => {
+                write!(f, "{}", builds.iter().map(Build::to_string).collect::<Vec<_>>().join(" + "))?
+            }
         }
         self.image.map_or(Ok(()), |image| write!(f, "#{image}"))
     }
@@ -142,7 +148,7 @@ impl Case {
     pub(crate) fn new(path: &Path, text: String, files: Sandbox) -> Result<Self, Error> {
         let (crlf, text) = (text.contains("\r\n"), text.replace("\r\n", "\n"));
         let plan = parse::plan(&text).map_err(|problem| problem.locate(path, &text))?;
-        Ok(Self { path: path.to_owned(), text, crlf, files, plan })
+        Ok(Self { path: path.to_owned(), text, crlf, files, plan, overrides: Tolerances::default() })
     }
 
     /// Where it was read from.
@@ -158,6 +164,18 @@ impl Case {
     /// What its `expect_fault` names.
     pub fn expected_fault(&self) -> Option<FaultKind> {
         self.plan.expect_fault
+    }
+
+    /// The case with these tolerances in place of its own, for every array of floats.
+    #[doc(hidden)]
+    pub fn with_tolerances(self, overrides: Tolerances) -> Self {
+        Self { overrides, ..self }
+    }
+
+    /// The error allowed in a buffer or a symbol.
+    pub(crate) fn tolerance(&self, name: &str) -> Tolerance {
+        let entry = self.plan.expect.iter().find(|entry| entry.contents.name.value == name);
+        self.overrides.over(entry.map_or_else(Tolerance::default, |entry| entry.tolerance))
     }
 
     pub(crate) fn locate(&self, problem: Problem) -> Error {

@@ -4,10 +4,12 @@ pub(crate) mod expect;
 pub(crate) mod memory;
 mod modules;
 mod opencl;
+mod read;
 mod results;
 mod scope;
 mod script;
 mod texture;
+mod types;
 
 use std::cell::{RefCell, RefMut};
 use std::fmt;
@@ -90,6 +92,7 @@ pub struct Run<'a> {
     settings: Settings,
     hooks: Hooks,
     ops: Vec<Op>,
+    warnings: Vec<String>,
     next: usize,
     started: Instant,
 }
@@ -98,7 +101,7 @@ impl<'a> Run<'a> {
     /// Loads the build, allocates the buffers and resolves every name. `settings` win over the launch file's.
     pub fn new(case: &'a Case, build: &Build, settings: &Settings, hooks: &Hooks) -> Result<Self, Error> {
         let (settings, started) = (settings.over(&case.plan.settings), Instant::now());
-        let (card, modules) = modules::read(case, build, &settings)?;
+        let (card, modules) = read::read(case, build, &settings)?;
         let mut options = settings.options();
         (options.interrupt, options.progress, options.print) =
             (hooks.interrupt.clone(), hooks.progress.clone(), hooks.print.clone());
@@ -107,8 +110,22 @@ impl<'a> Run<'a> {
         let buffers = scope::allocate(case, &mut device).map_err(|problem| case.locate(problem))?;
         let mut scope =
             Scope { case, modules: Modules::load(&mut device, modules, &case.plan.pins).map_err(refused)?, buffers };
-        let ops = script::compile(&mut scope, &mut device).map_err(|problem| case.locate(problem))?;
-        Ok(Self { scope, device: RefCell::new(device), settings, hooks: hooks.clone(), ops, next: 0, started })
+        let (ops, warnings) = script::compile(&mut scope, &mut device).map_err(|problem| case.locate(problem))?;
+        Ok(Self {
+            scope,
+            device: RefCell::new(device),
+            settings,
+            hooks: hooks.clone(),
+            ops,
+            warnings,
+            next: 0,
+            started,
+        })
+    }
+
+    /// What is odd in the launch file, though it can run.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The device.

@@ -1,57 +1,9 @@
-//! Loading a build, and finding names among its translation units.
+//! Finding names among a build's translation units.
 
-use warplift_jit_runtime::{Device, Kernel, LoadedModule, Profile, Symbol};
-use warplift_loader::{Arch, Module, Storage, Variable, names};
-use warplift_toolchain::{Binary, CompileOptions};
+use warplift_jit_runtime::{Device, Kernel, LoadedModule, Symbol};
+use warplift_loader::{Module, Storage, Variable, names};
 
-use crate::case::{Build, BuildOrigin, Case};
-use crate::error::{At, Blame, Error, Problem};
-use crate::settings::Settings;
-
-/// How a build is compiled, if it is source.
-fn compile_options(case: &Case, build: &Build, settings: &Settings) -> Result<CompileOptions, Problem> {
-    let mut options = settings.compile_options();
-    options.pointer_width = case.plan.pointer_width.unwrap_or(options.pointer_width);
-    // A stranger's source could otherwise include any file, and have the compiler's errors quote it.
-    if let BuildOrigin::LaunchFile(_) = build.origin {
-        options.roots = [case.files.folders(), &settings.include_dirs].concat();
-    }
-    // The command line wins: the last definition counts, and the first folder.
-    options.defines.splice(..0, case.plan.defines.iter().cloned());
-    for name in &case.plan.include_dirs {
-        options.include_dirs.push(case.files.folder(&name.value).at(name.place)?);
-    }
-    Ok(options)
-}
-
-/// A build's code, and the card that will run it.
-pub(super) fn read(case: &Case, build: &Build, settings: &Settings) -> Result<(&'static Profile, Vec<Module>), Error> {
-    let card = settings.card()?;
-    let options = compile_options(case, build, settings).map_err(|problem| case.locate(problem))?;
-    let load = |path: &std::path::Path| -> Result<_, warplift_loader::Error> {
-        let binary = Binary::open(path)?.with_options(options.clone());
-        let card = match (card, build.image.and_then(|index| binary.images().get(index))) {
-            (Some(card), _) => card,
-            (None, Some(image)) => Profile::default_for(image.arch.0),
-            (None, None) => Profile::default_for(binary.preferred_arch()?.0),
-        };
-        let mut modules = match build.image {
-            Some(index) => vec![binary.load_image(index, Arch(card.sm))?],
-            None => binary.load(Arch(card.sm))?,
-        };
-        for module in &mut modules {
-            module.pointer_width = module.pointer_width.or(case.plan.pointer_width);
-        }
-        Ok((card, modules))
-    };
-    match &build.origin {
-        BuildOrigin::User(path) => load(path).map_err(Error::new),
-        BuildOrigin::LaunchFile(name) => {
-            let loaded = case.files.readable(&name.value).at(name.place).and_then(|path| load(&path).at(name.place));
-            loaded.map_err(|problem| case.locate(problem))
-        }
-    }
-}
+use crate::error::{At, Blame, Problem};
 
 /// A build on a device. An executable has a module for each of its `.cu` files.
 pub(super) struct Modules {
@@ -108,7 +60,7 @@ impl Modules {
         let variables = self.all.iter().flat_map(|module| module.symbols().zip(&module.module().variables));
         let is_plain = |variable: &Variable| {
             matches!(&variable.storage, Storage::Global { init, .. } if init.relocations.is_empty())
-                && !variable.name.contains(['$', '.'])
+                && !names::is_compilers(&variable.name)
         };
         variables.filter(move |(_, variable)| is_plain(variable)).map(|(symbol, _)| symbol)
     }
@@ -148,7 +100,7 @@ impl Modules {
 
 fn in_several(what: &str, name: &At<String>, symbol: &str) -> Problem {
     name.place.problem(format!(
-        "several of the file's images have a {what} `{symbol}`; choose one of those that `warplift info` lists, \
+        "several images have a {what} `{symbol}`; choose one of those that `warplift info` lists, \
          with module = {{ file = \"…\", image = N }}"
     ))
 }

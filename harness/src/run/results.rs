@@ -6,6 +6,7 @@ use std::path::Path;
 use super::Run;
 use super::memory::{Region, View};
 use crate::array::file::{Format, write_npy, write_npz};
+use crate::array::text;
 use crate::array::{Chunks, Element, Layout};
 use crate::error::{At, Error, Place, unknown};
 use crate::files::write_atomic;
@@ -25,7 +26,7 @@ impl Run<'_> {
     /// Every buffer, and every symbol under `[expect]`.
     pub(crate) fn results(&self) -> Result<Vec<(&str, View<'_>)>, Error> {
         let plan = &self.scope.case.plan;
-        let expected = plan.expect.iter().map(|expect| &expect.contents.name);
+        let expected = self.expected().map(|expect| &expect.contents.name);
         let symbols = expected.filter(|name| !self.scope.buffers.contains_key(&name.value));
         let names = plan.buffers.iter().map(|buffer| &buffer.contents.name).chain(symbols);
         names.map(|name| Ok((name.value.as_str(), self.view(self.region(name)?)))).collect()
@@ -71,9 +72,7 @@ impl Run<'_> {
 
     /// Writes every element of a buffer or a symbol, one a line.
     pub fn print(&self, name: &str, to: &mut dyn io::Write) -> io::Result<()> {
-        let view = self.named(name).map_err(io::Error::other)?;
-        let element = view.layout.element;
-        view.chunks(&mut |_, chunk| element.split(chunk).try_for_each(|bits| writeln!(to, "{}", element.show(bits))))
+        text::write(to, &self.named(name).map_err(io::Error::other)?)
     }
 
     /// A line for each buffer and each symbol under `[expect]`, with its first and last values.
@@ -90,13 +89,15 @@ impl Run<'_> {
         self.results()?.into_iter().map(line).collect::<io::Result<_>>().map_err(Error::new)
     }
 
-    /// Writes every buffer, and every symbol under `[expect]`, to an `.npz` file. A lone array may go to an `.npy`.
+    /// Writes every buffer, and every symbol under `[expect]`, to an `.npz` file. A lone array may go to an `.npy`
+    /// or to text.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let results = self.results()?;
         let arrays: Vec<(&str, &dyn Chunks)> = results.iter().map(|(name, view)| (*name, view as _)).collect();
         let written = write_atomic(path, |file| match (Format::of(path), &arrays[..]) {
             (Format::Npy, [(_, only)]) => write_npy(file, *only),
-            (Format::Npy, _) => Err(io::Error::other("an .npy file holds one array; save to an .npz")),
+            (Format::Text, [(_, only)]) => text::write(file, *only),
+            (Format::Npy | Format::Text, _) => Err(io::Error::other("such a file holds one array; save to an .npz")),
             _ => write_npz(file, &arrays, None),
         });
         written.map_err(|error| Error::in_file(path, error))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use warplift_jit_runtime::Device;
+use warplift_loader::names;
 
 use super::memory::{Region, Store};
 use super::modules::Modules;
@@ -48,6 +49,12 @@ impl Scope<'_> {
                 Err(name.place.problem(unknown("buffer or symbol", &name.value, known)))
             }
         }
+    }
+
+    /// Whether a name is that of a variable which a compiler made for another build, as captures hold.
+    pub(super) fn is_another_compilers(&self, name: &str) -> bool {
+        let is_pinned = self.case.plan.pins.iter().any(|(pinned, _)| pinned == name);
+        is_pinned && names::is_compilers(name) && !self.modules.has_symbol(name)
     }
 
     pub(super) fn symbol(&self, name: &At<String>) -> Result<Region, Problem> {

@@ -8,6 +8,7 @@ use super::memory::{Region, Store};
 use super::opencl;
 use super::scope::Scope;
 use super::texture::Bind;
+use super::types;
 use crate::case::contents::Origin;
 use crate::case::step::{self, Action, Argument, Changes, Step};
 use crate::error::{At, Place, Problem};
@@ -41,7 +42,8 @@ pub(super) struct Places {
     pub(super) args: Place,
 }
 
-pub(super) fn compile(scope: &mut Scope<'_>, device: &mut Device) -> Result<Vec<Op>, Problem> {
+/// The operations, and warnings of what is odd but can run.
+pub(super) fn compile(scope: &mut Scope<'_>, device: &mut Device) -> Result<(Vec<Op>, Vec<String>), Problem> {
     let plan = &scope.case.plan;
     // Kernels come first, since they settle which translation unit's symbols are meant.
     let mut kernels = HashMap::new();
@@ -50,6 +52,8 @@ pub(super) fn compile(scope: &mut Scope<'_>, device: &mut Device) -> Result<Vec<
             kernels.insert(launch.kernel.value.as_str(), scope.modules.kernel(&launch.kernel)?);
         }
     }
+    let warn = |launch: &step::Launch| types::contradictions(scope, launch, &kernels[launch.kernel.value.as_str()]);
+    let warnings = plan.launches().into_iter().flat_map(warn).collect();
     let has_offsets = plan.launches().iter().any(|launch| launch.global_offset.is_some());
     let mut script = Script { scope, device, kernels, has_offsets, ops: Vec::new() };
     for buffer in &plan.buffers {
@@ -59,12 +63,12 @@ pub(super) fn compile(scope: &mut Scope<'_>, device: &mut Device) -> Result<Vec<
         let region = scope.region(&buffer.contents.name)?;
         script.ops.push(Op::Store(scope.store(&buffer.contents, region, buffer.uninitialized)?));
     }
-    for symbol in &plan.setup.contents {
+    for symbol in plan.setup.contents.iter().filter(|symbol| !scope.is_another_compilers(&symbol.name.value)) {
         script.ops.push(Op::Store(scope.store(symbol, scope.symbol(&symbol.name)?, !symbol.pointers.is_empty())?));
     }
     script.bindings(&plan.setup)?;
     plan.steps.iter().try_for_each(|step| script.step(step))?;
-    Ok(script.ops)
+    Ok((script.ops, warnings))
 }
 
 struct Script<'a> {

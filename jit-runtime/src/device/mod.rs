@@ -81,6 +81,12 @@ impl Device {
         self.profile
     }
 
+    /// Takes another card's code and limits, with the same memory. A module must run under the card that loaded it.
+    #[doc(hidden)]
+    pub fn act_as(&mut self, card: &'static Profile) {
+        self.profile = card;
+    }
+
     /// The options that it was made with.
     pub fn options(&self) -> &Options {
         &self.options

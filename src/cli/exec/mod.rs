@@ -12,6 +12,9 @@ use std::process::Command;
 
 use warplift_driver::report;
 use warplift_driver::session::{self, Capture, Counter, Counts, Session};
+use warplift_driver::settings::Settings;
+use warplift_loader::Arch;
+use warplift_toolchain::Binary;
 
 use super::options::RunOptions;
 use super::outcome::{Failure, InFile, Outcome, Status};
@@ -28,6 +31,9 @@ pub(super) struct Args {
     /// The CUDA version that the program was built with, such as 4.0 [default: detected]
     #[arg(long, value_name = "VERSION", value_parser = cudart_version)]
     cudart: Option<u32>,
+    /// Run FILE's kernels in place of the program's own of the same names. It may be given several times
+    #[arg(long = "module", value_name = "FILE")]
+    modules: Vec<PathBuf>,
     /// Run each launch under the debugger, which shares the program's standard input
     #[arg(long, conflicts_with = "capture")]
     debug: bool,
@@ -97,8 +103,17 @@ impl Args {
             // Results that depend on the order of atomics repeat only on one thread.
             settings.threads = Some(1);
         }
-        Ok(Session { settings, cudart: self.cudart, capture })
+        let modules = self.modules.iter().map(|path| check_module(path, &settings)).collect::<Result<_, _>>()?;
+        Ok(Session { settings, cudart: self.cudart, capture, modules })
     }
+}
+
+/// Loads a module once here, so that a mistake in it is reported before the program starts. Gives its absolute path.
+fn check_module(path: &Path, settings: &Settings) -> Result<PathBuf, Failure> {
+    let binary = Binary::open(path)?;
+    let card = settings.card()?.map(|card| Arch(card.sm));
+    binary.load(card.map_or_else(|| binary.preferred_arch(), Ok)?)?;
+    Ok(std::path::absolute(path)?)
 }
 
 impl CaptureOptions {
@@ -117,6 +132,12 @@ impl CaptureOptions {
 fn conclude(program: &Path, session: &Session, counts: &Counts) {
     if counts.get(Counter::Processes) == 0 {
         say!("warning: {} ended without making a CUDA call that reached Warplift", program.display());
+    }
+    if !session.modules.is_empty() {
+        match (counts.get(Counter::Replaced), counts.get(Counter::Launches)) {
+            (0, all) => say!("warning: none of the {all} launches was of a kernel that --module holds"),
+            (replaced, all) => say!("{replaced} of {all} launches ran a kernel from --module"),
+        }
     }
     if let Some(capture) = &session.capture {
         match (counts.get(Counter::Captured), counts.get(Counter::Chosen)) {

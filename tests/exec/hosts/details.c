@@ -60,10 +60,19 @@ static void mapping(void) {
     EXPECT(pitch, 2147483647);
 }
 
+static void launch_once(const char *cubin, const char *symbol) {
+    float x[COUNT], y[COUNT];
+    fill_saxpy(x, y);
+    add_kernel(fat_binary(cubin, 20), &kernel, symbol);
+    SaxpyParams params = {COUNT, 2, upload(x, sizeof x), upload(y, sizeof y)};
+    OK(launch(&kernel, 1, 32, &params, sizeof params));
+}
+
 int main(int count, char **words) {
     if (!strcmp(words[1], "forks")) forks();
     if (!strcmp(words[1], "blocking")) blocking();
     if (!strcmp(words[1], "attributes")) attributes();
     if (!strcmp(words[1], "mapping")) mapping();
+    if (!strcmp(words[1], "launch")) launch_once(words[2], words[3]);
     return 0;
 }
