@@ -13,6 +13,7 @@ extern crate warplift_driver;
 
 mod abi;
 mod calls;
+mod crash;
 mod error;
 mod error_text;
 mod exports;

@@ -10,9 +10,11 @@ mod note;
 mod number;
 mod parse;
 mod print;
+mod spelling;
 mod walk;
 
 pub use instruction::{DecodeError, Decoded, Instruction, decode_all};
 pub use parse::{ParseError, parse};
 pub use specs::Generation;
+pub use spelling::did_you_mean;
 pub use warplift_isa_specs as specs;

@@ -314,9 +314,6 @@ fn unknown_mnemonic(generation: Generation, name: &str) -> String {
         return "expected an instruction".to_owned();
     }
     let name = name[..name.len().min(SHOWN)].to_ascii_uppercase();
-    let distances = generation.table().rows().map(|row| (strsim::osa_distance(&name, row.mnemonic), row.mnemonic));
-    match distances.min() {
-        Some((..=2, nearest)) => format!("{generation} has no instruction `{name}`; the nearest is `{nearest}`"),
-        _ => format!("{generation} has no instruction `{name}`"),
-    }
+    let hint = crate::did_you_mean(&name, generation.table().rows().map(|row| row.mnemonic), 2);
+    format!("{generation} has no instruction `{name}`{hint}")
 }

@@ -53,7 +53,7 @@ fn the_assembler_takes_free_spacing_labels_and_real_numbers() {
 #[test]
 fn errors_give_the_column_and_the_cause() {
     let cases = [
-        ("  IADDD R0, R1, R2", "column 3: Fermi has no instruction `IADDD`; the nearest is `IADD`"),
+        ("  IADDD R0, R1, R2", "column 3: Fermi has no instruction `IADDD`; did you mean `IADD`?"),
         ("IADD R0, R64, R2", "column 10: the last register that fits here is R63"),
         ("IADD R0, R1", "column 12: expected `,`"),
         ("IADD R0, R1, 0x123456", "column 14: this doesn't fit in 20 bits"),

@@ -3,9 +3,6 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-/// The most characters of a name that are compared with the known ones.
-const COMPARED: usize = 120;
-
 /// Bad input. The message names the file, the place and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -26,12 +23,11 @@ impl Error {
 /// Says that `name` is not among the `known` ones, and which of them is nearest.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let typed: String = name.to_lowercase().chars().take(COMPARED).collect();
-    let distance = |known: &&&str| strsim::osa_distance(&typed, &known.chars().take(COMPARED).collect::<String>());
-    match known.iter().min_by_key(distance) {
-        None => format!("unknown {what} `{name}`: there are none"),
-        Some(nearest) if known.len() == 1 => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
-        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`? Known: {}", List(&known)),
+    let hint = warplift_decoder::did_you_mean(name, known.iter().copied(), usize::MAX);
+    match known.len() {
+        0 => format!("unknown {what} `{name}`: there are none"),
+        1 => format!("unknown {what} `{name}`{hint}"),
+        _ => format!("unknown {what} `{name}`{hint} Known: {}", List(&known)),
     }
 }
 

@@ -69,7 +69,7 @@ pub enum Counter {
 impl Counter {
     /// The size of the file of counters, which holds a native `u64` for each.
     pub const BYTES: usize = (Counter::PLAIN + Reason::ALL.len()) * size_of::<u64>();
-    const PLAIN: usize = 8;
+    const PLAIN: usize = 9;
 
     /// Its place in that file.
     pub fn index(self) -> usize {
@@ -82,6 +82,7 @@ impl Counter {
             Counter::Findings => 5,
             Counter::Chosen => 6,
             Counter::Captured => 7,
+            Counter::Replaced => 8,
             Counter::Interpreted(reason) => Counter::PLAIN + reason as usize,
         }
     }

@@ -115,7 +115,10 @@ fn suggestions(module: &Module, kernel: &Kernel) -> String {
         true => String::new(),
         false => format!("# [{title}]\n{}\n", lines.concat()),
     };
-    let symbols = module.variables.iter().filter(|variable| !names::is_compilers(&variable.name) && variable.name != LAUNCH_SYMBOL);
+    let symbols = module
+        .variables
+        .iter()
+        .filter(|variable| !names::is_compilers(&variable.name) && variable.name != LAUNCH_SYMBOL);
     let symbols =
         symbols.map(|it| format!("# {} = {{ type = \"u8\", count = {}, fill = 0 }}\n", key(&it.name), it.size));
     let bound = |slots: &[warplift_loader::Slot]| {

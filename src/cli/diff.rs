@@ -79,7 +79,7 @@ fn compare_if_affected(args: &Args, settings: &Settings, path: &Path) -> Result<
         return Ok(None);
     }
     outln!("== {}", path.display())?;
-    let status = compare(args, settings, &case, [&first.unwrap_or(a), &second.unwrap_or(b)])?;
+    let status = compare(args, settings, &case, [&first, &second].map(|it| it.as_ref().unwrap_or(&case.builds()[0])))?;
     outln!()?;
     Ok(Some(status))
 }
@@ -100,7 +100,7 @@ fn compare(args: &Args, settings: &Settings, case: &Case, builds: [&Build; 2]) -
     say_lines!(diff.counts.concat());
     let [mut totals, other] = diff.totals;
     totals += other;
-    say_lines!(report::closing(&settings, totals));
+    say_lines!(report::closing(settings, totals));
     Ok(match (diff.differences.is_empty(), diff.shared_fault) {
         (false, _) => Status::Failed,
         (true, Some(_)) => Status::Faulted,

@@ -22,7 +22,7 @@ pub(super) struct RunOptions {
     /// Host threads [default: every core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// The card to emulate [default: gtx480 for Fermi code, else gtx280]
+    /// The card to emulate [default: the oldest of gtx280, gtx480 and gtx680 that suits the code]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = device_names())]
     device: Option<String>,
     /// Bugs to look for, separated by commas

@@ -108,7 +108,7 @@ fn what_is_no_launch_file_is_refused() {
     let scratch = Scratch::new();
     scratch.case("run", "").is(2, &["`module` is missing"]);
     scratch.run("run absent.toml").is(2, &["absent.toml"]);
-    scratch.run("run kernels.cubin").is(2, &["--kernel", "warplift init"]);
+    scratch.run("run kernels.cubin").is(2, &["--grid", "warplift init"]);
     scratch.write("wide.toml", format!("\u{feff}{ADD}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     scratch.run("test .").is(2, &["wide.toml", "UTF-8"]);
 }

@@ -124,3 +124,11 @@ fn a_rebuilt_kernel_shares_the_programs_variables_and_textures() {
     assemble(&host, include_str!("hosts/kepler.s"), "k.cubin");
     host.exec(&["--module", "k.cubin"], &["k.cubin", "ours"]).succeeded().said("2 of 2 launches");
 }
+
+#[test]
+fn a_host_that_touches_device_memory_crashes_and_is_told_why() {
+    let host = Host::dynamic("details", CUDA_8);
+    for card in ["gtx280", "gtx480"] {
+        assert_ne!(host.exec(&["--device", card], &["touch"]).said("the host touched device memory").code, Some(0));
+    }
+}

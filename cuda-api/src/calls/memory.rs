@@ -9,11 +9,14 @@ use crate::error::{Error, Result, Status, require};
 use crate::model::context::{self, Context};
 use crate::model::copy::{self, Extent, Place, Side};
 use crate::model::{managed, pinned};
-use crate::process;
+use crate::{crash, process};
 
 /// The runtime gives a null pointer for no bytes.
 fn allocate(context: &Context, bytes: u64) -> Result<u64> {
-    context.enter(|state| Ok(if bytes == 0 { 0 } else { state.device.allocate(bytes)? }))
+    context.enter(|state| match bytes {
+        0 => Ok(0),
+        _ => Ok(state.device.allocate(bytes).inspect(|&address| crash::watch(address, bytes))?),
+    })
 }
 
 /// The address and the pitch.

@@ -34,7 +34,7 @@ fn contradiction(scope: &Scope<'_>, argument: &Argument, parameter: &Parameter) 
             let wanted = parameter.pointee().filter(|&wanted| wanted.size() > 1 && differ(given, wanted))?;
             Some((format!("`{name}` holds {given}"), wanted))
         }
-        Argument::Bytes { .. } | Argument::Local(_) => None,
+        Argument::Bytes { .. } | Argument::Local(_) | Argument::Image(_) | Argument::Sampler(_) => None,
     }
 }
 

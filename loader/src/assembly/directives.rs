@@ -247,8 +247,5 @@ fn params<'a>(operands: &mut Operands<'a>) -> Result<'a, Vec<Param>> {
 
 fn unknown_directive(name: &str) -> String {
     let start: String = name.chars().take(32).collect();
-    match DIRECTIVES.iter().map(|known| (strsim::osa_distance(&start, known), known)).min() {
-        Some((..=3, nearest)) => format!("there is no directive `{start}`; the nearest is `{nearest}`"),
-        _ => format!("there is no directive `{start}`"),
-    }
+    format!("there is no directive `{start}`{}", warplift_decoder::did_you_mean(name, DIRECTIVES.iter().copied(), 3))
 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use warplift_toolchain::Scratch;
 use warplift_driver::missing;
+use warplift_toolchain::Scratch;
 
 use super::{inspect, stand_in};
 use crate::cli::outcome::Failure;
@@ -76,10 +76,7 @@ fn provide_stand_ins(folder: &Path, program: &Path) -> io::Result<()> {
     let files = missing::LIBRARIES.iter().flat_map(|library| library.files);
     // From CUDA 10.1, these libraries' names have only the major version.
     let mut names = files.flat_map(|file| toolkit_names(file).chain([format!("{file}.so.10")]));
-    // A hard link is quicker to make, but not every file system has them.
-    names.try_for_each(|name| {
-        fs::hard_link(folder.join(STAND_IN), folder.join(&name)).or_else(|_| symlink(STAND_IN, folder.join(name)))
-    })
+    names.try_for_each(|name| symlink(STAND_IN, folder.join(name)))
 }
 
 /// Debian and Ubuntu now call GLUT `libglut.so.3.12`, which has all that `libglut.so.3` had.

@@ -74,5 +74,6 @@ int main(int count, char **words) {
     if (!strcmp(words[1], "attributes")) attributes();
     if (!strcmp(words[1], "mapping")) mapping();
     if (!strcmp(words[1], "launch")) launch_once(words[2], words[3]);
+    if (!strcmp(words[1], "touch")) *(volatile int *)upload(&count, 4) = 42;
     return 0;
 }

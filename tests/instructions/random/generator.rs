@@ -1,10 +1,10 @@
 //! Writes random statements: instructions sampled from the tables, among templates that keep addresses valid and loops
 //! finite.
 
-use super::excerpts;
 use super::statement::{Piece, Statement, write_body};
 use super::templates::{self, Templates};
 use super::traits::Traits;
+use super::{excerpts, kepler};
 use crate::sample::{self, DATA_REGISTERS, Rng};
 use warplift_decoder::specs::Row;
 use warplift_decoder::{Generation, Instruction};
@@ -72,6 +72,7 @@ impl Generator {
             8..15 if !place.private => templates.memory,
             15..26 => templates.shapes,
             26..29 if self.generation == Generation::Fermi => return self.excerpt(),
+            26..36 if self.generation == Generation::Kepler && !place.private => kepler::TEMPLATES,
             29 => &["$s", "$u"],
             _ => return self.instruction(),
         };

@@ -5,6 +5,7 @@
 
 mod excerpts;
 mod generator;
+mod kepler;
 mod program;
 mod run;
 mod statement;
@@ -20,12 +21,18 @@ const SEEDS: std::ops::Range<u64> = 0..80;
 
 #[test]
 fn the_engines_agree_on_fermi() {
-    check(Generation::Fermi);
+    check(Generation::Fermi, SEEDS);
 }
 
 #[test]
 fn the_engines_agree_on_tesla() {
-    check(Generation::Tesla);
+    check(Generation::Tesla, SEEDS);
+}
+
+/// Most of Kepler is Fermi, so it needs fewer.
+#[test]
+fn the_engines_agree_on_kepler() {
+    check(Generation::Kepler, 0..30);
 }
 
 /// A process settles on its host's features once, so each lesser host gets one of its own.
@@ -40,8 +47,8 @@ fn lesser_hosts_pass_too() {
     }
 }
 
-fn check(generation: Generation) {
-    let seeds = std::env::var("WARPLIFT_SEEDS").map_or(SEEDS, |range| {
+fn check(generation: Generation, usual: std::ops::Range<u64>) {
+    let seeds = std::env::var("WARPLIFT_SEEDS").map_or(usual, |range| {
         let bounds = range.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
         bounds.expect("WARPLIFT_SEEDS must look like 0..1000")
     });

@@ -2,8 +2,8 @@
 
 use super::generator::Generator;
 use super::statement::{Statement, remove, write_body};
-use super::templates;
 use super::traits::Traits;
+use super::{kepler, templates};
 use crate::sample::Rng;
 use warplift_decoder::Generation;
 
@@ -35,7 +35,8 @@ impl Program {
         let mut body = "MOV R23, R23\n".repeat(if self.traits.padded { LARGE } else { 0 });
         write_body(&self.body, &mut body);
         let frame = templates::of(self.generation).frame;
-        frame.replace("$constants", &self.constants).replace("$body", &body).replace("; ", ";\n")
+        let listing = frame.replace("$constants", &self.constants).replace("$body", &body).replace("; ", ";\n");
+        if self.generation == Generation::Kepler { kepler::from_fermi(listing) } else { listing }
     }
 
     /// Drops and unwraps statements for as long as the program still fails.

@@ -22,6 +22,10 @@ pub fn run(program: &Program, engine: Engine) -> Outcome {
     let [results, arena, texels] = [result_words, ARENA_WORDS, TEXEL_WORDS]
         .map(|words| device.upload(&(0..words).map(|_| rng.word()).collect::<Vec<_>>()).unwrap());
     bind_textures(&mut device, &kernel, texels, &mut rng);
+    if !kernel.info().surfaces.is_empty() {
+        let image = Image::array(arena, TexelType::U32, 1, [100, 40, 0]);
+        device.bind_surface(kernel.module(), "surface", image).unwrap();
+    }
     for _ in 0..traits.launches {
         let launch = Launch::new(traits.grid, traits.block).pointer(results).pointer(arena).arg(rng.word());
         match catch_unwind(AssertUnwindSafe(|| device.launch(&kernel, &launch))) {

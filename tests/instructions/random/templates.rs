@@ -48,7 +48,7 @@ pub struct Templates {
 }
 
 pub fn of(generation: Generation) -> &'static Templates {
-    if generation == Generation::Fermi { &FERMI } else { &TESLA }
+    if generation == Generation::Tesla { &TESLA } else { &FERMI }
 }
 
 const FERMI: Templates = Templates {
