@@ -12,7 +12,9 @@
 #define __M_NV(Result, name, parameters, result) extern "C" __attribute__((device)) Result __nv_##name parameters;
 #else
 #define __M_NV(Result, name, parameters, result) \
-    extern "C" __inline__ __attribute__((device, always_inline, nodebug)) Result __nv_##name parameters { return result; }
+    extern "C" __inline__ __attribute__((device, always_inline, nodebug)) Result __nv_##name parameters { \
+        return result; \
+    }
 #endif
 
 // The card's approximations.
@@ -93,7 +95,8 @@ template <class __A, class __B> struct __m_first { typedef __A type; };
 #define __M_UNARY_OR_FAST(name) __M_UNARY_AS(__M_SAME, name, __m_##name(x), __M_FAST_OR_EXACT)
 #define __M_BINARY(name) __M_BINARY_AS(name, __M_EXACT) __M_STD(name)
 // The rest have no template, as in CUDA, so that they don't hide a program's own functions of those names.
-#define __M_OTHER(name, parameters, arguments) __M_FORMS(__M_SAME, name, parameters, arguments, __m_##name arguments, __M_EXACT)
+#define __M_OTHER(name, parameters, arguments) \
+    __M_FORMS(__M_SAME, name, parameters, arguments, __m_##name arguments, __M_EXACT)
 #define __M_EXTRA(name) __M_OTHER(name, __M_X, (x))
 
 __M_UNARY(fabs) __M_UNARY(floor) __M_UNARY(ceil) __M_UNARY(trunc) __M_UNARY(round) __M_UNARY(rint) __M_UNARY(nearbyint)
@@ -119,7 +122,8 @@ __M_FORMS(__M_SAME, scalbn, __M_X_N, (x, n), __m_ldexp(x, n), __M_EXACT)
 __M_FORMS(__M_SAME, powi, __M_X_N, (x, n), __m_pown(x, n), __M_EXACT)
 __M_FORMS(__M_SAME, frexp, __M_X_INT_OUT, (x, out), (*out = __m_exponent(x), __m_significand(x)), __M_EXACT)
 __M_FORMS(__M_SAME, modf, __M_X_OUT, (x, out), (*out = __m_trunc(x), __m_fraction(x)), __M_EXACT)
-__M_FORMS(__M_SAME, fma, __M_X_Y_Z, (x, y, z), sizeof x == 4 ? __builtin_fmaf(x, y, z) : __builtin_fma(x, y, z), __M_EXACT)
+__M_FORMS(__M_SAME, fma, __M_X_Y_Z, (x, y, z), sizeof x == 4 ? __builtin_fmaf(x, y, z) : __builtin_fma(x, y, z),
+    __M_EXACT)
 __M_UNARY_AS(__M_INT, ilogb, __m_ilogb(x), __M_EXACT)
 __M_UNARY_AS(__M_LONG_LONG, llrint, __nvvm_d2ll_rn(x), __M_EXACT)
 __M_UNARY_AS(__M_LONG_LONG, llround, __nvvm_d2ll_rn(__m_round(x)), __M_EXACT)

@@ -8,7 +8,9 @@ typedef struct { __m_pair rest; int quarters; } __m_angle;
 __M_SMALL __m_u64 __m_bits(double x) { union { double real; __m_u64 bits; } both = {x}; return both.bits; }
 __M_SMALL double __m_from_bits(__m_u64 x) { union { __m_u64 bits; double real; } both = {x}; return both.real; }
 __M_SMALL int __m_top(double x) { return (int)(__m_bits(x) >> 32); }
-__M_SMALL double __m_with_top(double x, unsigned top) { return __m_from_bits((__m_u64)top << 32 | (unsigned)__m_bits(x)); }
+__M_SMALL double __m_with_top(double x, unsigned top) {
+    return __m_from_bits((__m_u64)top << 32 | (unsigned)__m_bits(x));
+}
 #else
 __M_SMALL unsigned __m_bits(float x) { union { float real; unsigned bits; } both = {x}; return both.bits; }
 __M_SMALL float __m_from_bits(unsigned x) { union { unsigned bits; float real; } both = {x}; return both.real; }

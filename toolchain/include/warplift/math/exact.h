@@ -18,7 +18,9 @@ __M_SMALL __m_real __m_round(__m_real x) {
 }
 
 // What is left of x without its whole part.
-__M_SMALL __m_real __m_fraction(__m_real x) { return __m_with_sign(__m_abs(x) == __M_INFINITY ? 0 : x - __m_trunc(x), x); }
+__M_SMALL __m_real __m_fraction(__m_real x) {
+    return __m_with_sign(__m_abs(x) == __M_INFINITY ? 0 : x - __m_trunc(x), x);
+}
 
 // The two results of frexp.
 __M_SMALL int __m_exponent(__m_real x) {

@@ -32,7 +32,8 @@ __M_SMALL __m_real __m_exp(__m_real x) { return __m_pair_exp(__m_pair_of(x, (__m
 __M_SMALL __m_real __m_exp2(__m_real x) {
     __m_real sum = x + __M_ROUNDER, r = x - (sum - __M_ROUNDER);
     __m_pair natural = __m_pair_times(__m_pair_of(__M_LN2, __M_LN2_LOW), r);
-    return __m_scaled_exp(__m_reduced_exp(natural.high, natural.low).high, __m_rounded(sum), x, (__m_real)__M_PICK(152, 1080));
+    __m_real power = __m_reduced_exp(natural.high, natural.low).high;
+    return __m_scaled_exp(power, __m_rounded(sum), x, (__m_real)__M_PICK(152, 1080));
 }
 
 __M_SMALL __m_real __m_exp10(__m_real x) { return __m_pair_exp(__m_pair_times(__m_pair_of(__M_LN10, __M_LN10_LOW), x)); }
@@ -42,6 +43,7 @@ __M_LARGE __m_real __m_expm1(__m_real x) {
     __m_real high = __m_fma(n, -__M_LN2, x), low = __m_times(n, -__M_LN2_LOW), r = high + low;
     __m_real grown = high + __m_fma(r * r, __m_expm1_fit(r), low);
     // Halved, since 2^n may overflow where the result doesn't.
-    __m_real scale = __m_power_of_two(__m_rounded(sum) - 1), result = n == 0 ? grown : 2 * __m_fma(grown, scale, scale - 0.5f);
+    __m_real scale = __m_power_of_two(__m_rounded(sum) - 1);
+    __m_real result = n == 0 ? grown : 2 * __m_fma(grown, scale, scale - 0.5f);
     return x == 0 ? x : x < -40 ? -1 : x > __M_PICK(89, 710) ? __M_INFINITY : result;
 }

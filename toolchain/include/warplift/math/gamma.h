@@ -45,7 +45,9 @@ __M_RARE double __m_lgamma(double x) {
 }
 
 // The sign of gamma(x), or 0 where it has none.
-__M_SMALL int __m_gamma_sign(double x) { return x > 0 ? 1 : x != __m_floor(x) && x == x ? (__m_sinpi(x) < 0 ? -1 : 1) : 0; }
+__M_SMALL int __m_gamma_sign(double x) {
+    return x > 0 ? 1 : x != __m_floor(x) && x == x ? (__m_sinpi(x) < 0 ? -1 : 1) : 0;
+}
 
 __M_SMALL float __m_tgamma(float x) { return (float)__m_tgamma((double)x); }
 __M_SMALL float __m_lgamma(float x) { return (float)__m_lgamma((double)x); }

@@ -26,7 +26,8 @@ __M_RARE __attribute__((const)) __m_angle __m_huge_angle(double x) {
     int is_negative = (int)(high >> 63);
     if (is_negative) high = ~high, low = ~low;
     // Three pieces, each of which a double holds exactly.
-    __m_pair part = __m_ordered_sum((double)(high >> 11) * 0x1p-53f, (double)(__m_funnel(high, low, 53) >> 11) * 0x1p-106f);
+    double second = (double)(__m_funnel(high, low, 53) >> 11) * 0x1p-106f;
+    __m_pair part = __m_ordered_sum((double)(high >> 11) * 0x1p-53f, second);
     part = __m_ordered_sum(part.high, __m_fma((double)(low & 0x3fffff), __M_DOUBLE(0x1p-128), part.low));
     angle.rest = __m_pair_product(part, __m_pair_of(__M_PI / 2, __M_PI_LOW / 2));
     angle.rest = __m_ordered_sum(angle.rest.high, angle.rest.low);

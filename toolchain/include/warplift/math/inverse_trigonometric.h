@@ -49,7 +49,9 @@ __M_LARGE __m_real __m_atan2(__m_real y, __m_real x) {
 }
 
 // Radians in half turns.
-__M_SMALL __m_real __m_over_pi(__m_real x) { return __m_with_sign(__m_fma(x, __M_INVERSE_PI, x * __M_INVERSE_PI_LOW), x); }
+__M_SMALL __m_real __m_over_pi(__m_real x) {
+    return __m_with_sign(__m_fma(x, __M_INVERSE_PI, x * __M_INVERSE_PI_LOW), x);
+}
 __M_SMALL __m_real __m_asinpi(__m_real x) { return __m_over_pi(__m_asin(x)); }
 __M_SMALL __m_real __m_acospi(__m_real x) { return __m_over_pi(__m_acos(x)); }
 __M_SMALL __m_real __m_atanpi(__m_real x) { return __m_over_pi(__m_atan(x)); }

@@ -86,7 +86,9 @@ __M_LARGE __m_pair __m_all_squared(int count, const __m_real *sides, __m_real *l
     __m_pair squares = {0, 0};
     *longest = 0;
     for (int index = 0; index < count; index++) *longest = __M_LONGER(*longest, sides[index]);
-    for (int index = 0; index < count; index++) squares = __m_pair_sum(squares, __m_side_squared(sides[index], *longest));
+    for (int index = 0; index < count; index++) {
+        squares = __m_pair_sum(squares, __m_side_squared(sides[index], *longest));
+    }
     return squares;
 }
 __M_LARGE __m_real __m_norm(int count, const __m_real *sides) {

@@ -71,5 +71,7 @@ __M_LARGE __m_real __m_sinpi(__m_real x) {
 }
 // The sum makes every zero positive.
 __M_LARGE __m_real __m_cospi(__m_real x) { return __m_turned_sin(__m_half_turns(x), 1) + 0; }
-__M_SMALL void __m_sincospi(__m_real x, __m_real *sine, __m_real *cosine) { *sine = __m_sinpi(x), *cosine = __m_cospi(x); }
+__M_SMALL void __m_sincospi(__m_real x, __m_real *sine, __m_real *cosine) {
+    *sine = __m_sinpi(x), *cosine = __m_cospi(x);
+}
 __M_LARGE __m_real __m_tanpi(__m_real x) { return __m_sinpi(x) / __m_cospi(x); }

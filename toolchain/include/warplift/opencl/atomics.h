@@ -37,7 +37,8 @@
 #define __WORDS(name, operation, form) \
     __ATOMIC(name, int, operation "32", "r", form) __ATOMIC(name, uint, operation "32", "r", form)
 #define __WORDS_AND_LONGS(name, operation, form) \
-    __WORDS(name, operation, form) __ATOMIC(name, long, operation "64", "l", form) __ATOMIC(name, ulong, operation "64", "l", form)
+    __WORDS(name, operation, form) __ATOMIC(name, long, operation "64", "l", form) \
+    __ATOMIC(name, ulong, operation "64", "l", form)
 #define __EXTREME(name, operation) \
     __ATOMIC(name, int, operation ".s32", "r", __VALUE) __ATOMIC(name, uint, operation ".u32", "r", __VALUE)
 
@@ -45,7 +46,8 @@
 #define __DEFINE_atomic_sub __WORDS(atomic_sub, "add.u", __NEGATED)
 #define __DEFINE_atomic_inc __WORDS(atomic_inc, "add.u", __UP)
 #define __DEFINE_atomic_dec __WORDS(atomic_dec, "add.u", __DOWN)
-#define __DEFINE_atomic_xchg __WORDS(atomic_xchg, "exch.b", __VALUE) __ATOMIC(atomic_xchg, float, "exch.b32", "f", __VALUE)
+#define __DEFINE_atomic_xchg \
+    __WORDS(atomic_xchg, "exch.b", __VALUE) __ATOMIC(atomic_xchg, float, "exch.b32", "f", __VALUE)
 #define __DEFINE_atomic_cmpxchg __WORDS(atomic_cmpxchg, "cas.b", __COMPARED)
 #define __DEFINE_atomic_min __EXTREME(atomic_min, "min")
 #define __DEFINE_atomic_max __EXTREME(atomic_max, "max")

@@ -27,7 +27,8 @@
 
 #define __SIGNED_TYPES(M, ...) M(char, __VA_ARGS__) M(short, __VA_ARGS__) M(int, __VA_ARGS__) M(long, __VA_ARGS__)
 #define __INTEGERS(M, ...) \
-    __SIGNED_TYPES(M, __VA_ARGS__) M(uchar, __VA_ARGS__) M(ushort, __VA_ARGS__) M(uint, __VA_ARGS__) M(ulong, __VA_ARGS__)
+    __SIGNED_TYPES(M, __VA_ARGS__) M(uchar, __VA_ARGS__) M(ushort, __VA_ARGS__) M(uint, __VA_ARGS__) \
+    M(ulong, __VA_ARGS__)
 #define __REALS(M, ...) M(float, __VA_ARGS__) M(double, __VA_ARGS__)
 #define __NUMBERS(M, ...) __INTEGERS(M, __VA_ARGS__) __REALS(M, __VA_ARGS__)
 #define __WIDTHS(M, ...) M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
@@ -72,7 +73,8 @@
     __CL Result(T) name(T x) __BODY(T, __VA_ARGS__) __WIDTHS(__VECTOR_1, __UNROLLED, name, Result(T), T)
 #define __BINARY(T, name, Result, ...) \
     __CL Result(T) name(T x, T y) __BODY(T, __VA_ARGS__) __WIDTHS(__VECTOR_2, __UNROLLED, name, Result(T), T, T)
-#define __TERNARY(T, name, ...) __CL T name(T x, T y, T z) __BODY(T, __VA_ARGS__) __WIDTHS(__VECTOR_3, __UNROLLED, name, T)
+#define __TERNARY(T, name, ...) \
+    __CL T name(T x, T y, T z) __BODY(T, __VA_ARGS__) __WIDTHS(__VECTOR_3, __UNROLLED, name, T)
 #define __BINARY_OR_SCALAR(T, name, ...) __BINARY(T, name, __SAME, __VA_ARGS__) __WIDTHS(__SCALAR_SECOND, name, T, T)
 
 __CL float __lesser(float x, float y) { return __builtin_fminf(x, y); }

@@ -12,8 +12,9 @@ __HIGH_INSTRUCTION(int, "s32", "r") __HIGH_INSTRUCTION(uint, "u32", "r")
 __HIGH_INSTRUCTION(long, "s64", "l") __HIGH_INSTRUCTION(ulong, "u64", "l")
 
 #define __BITS (8 * (int)sizeof(Self))
-#define __SATURATED(operation, is_down) \
-    ({ Self exact; __builtin_##operation##_overflow(x, y, &exact) ? ((is_down) ? __LEAST(Self) : __MOST(Self)) : exact; })
+#define __SATURATED(operation, is_down) ({                              \
+    Self exact, limit = (is_down) ? __LEAST(Self) : __MOST(Self);       \
+    __builtin_##operation##_overflow(x, y, &exact) ? limit : exact; })
 // The sum fits if its high half only extends its low half.
 #define __MAD_SAT ({                                                                \
     Unsigned low = (Unsigned)((ulong)x * (ulong)y + (ulong)z);                      \
@@ -59,4 +60,5 @@ __CL uint __product24(uint x, uint y) { return (x & 0xffffff) * (y & 0xffffff); 
 #define __DEFINE_min __INTEGERS(__BINARY_OR_SCALAR, min, y < x ? y : x) __REALS(__BINARY_OR_SCALAR, min, __lesser(x, y))
 #define __DEFINE_max __INTEGERS(__BINARY_OR_SCALAR, max, x < y ? y : x) __REALS(__BINARY_OR_SCALAR, max, __greater(x, y))
 #define __DEFINE_clamp \
-    __INTEGERS(__CLAMP, ({ Self raised = x < y ? y : x; z < raised ? z : raised; })) __REALS(__CLAMP, __lesser(__greater(x, y), z))
+    __INTEGERS(__CLAMP, ({ Self raised = x < y ? y : x; z < raised ? z : raised; })) \
+    __REALS(__CLAMP, __lesser(__greater(x, y), z))

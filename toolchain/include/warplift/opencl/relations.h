@@ -29,8 +29,8 @@
 #define __DEFINE_all __SIGNED_TYPES(__ANY_OR_ALL, all, &=)
 
 #define __BITS_OF(x) __builtin_astype(x, Unsigned)
-#define __DEFINE_bitselect \
-    __NUMBERS(__TERNARY, bitselect, __builtin_astype((Unsigned)(__BITS_OF(x) & ~__BITS_OF(z) | __BITS_OF(y) & __BITS_OF(z)), Self))
+#define __SELECTED_BITS (Unsigned)(__BITS_OF(x) & ~__BITS_OF(z) | __BITS_OF(y) & __BITS_OF(z))
+#define __DEFINE_bitselect __NUMBERS(__TERNARY, bitselect, __builtin_astype(__SELECTED_BITS, Self))
 
 // A scalar's condition is any bit, and a vector's is its highest.
 #define __SELECT_VECTOR(n, T, C) \

@@ -24,10 +24,13 @@ __CL int __is_inside(__image image, int3 at) {
 
 __CL __global void *__texel_address(__image image, int3 at, uint bytes) {
     size_t start = (size_t)((ulong)image->address_high << 32 | image->address);
-    return (__global void *)(start + ((uint)at.z * image->slice_pitch + (uint)at.y * image->row_pitch + (uint)at.x * bytes));
+    uint offset = (uint)at.z * image->slice_pitch + (uint)at.y * image->row_pitch + (uint)at.x * bytes;
+    return (__global void *)(start + offset);
 }
 
-__CL uint __element(uint4 words, uint index) { return index & 2 ? (index & 1 ? words.w : words.z) : index & 1 ? words.y : words.x; }
+__CL uint __element(uint4 words, uint index) {
+    return index & 2 ? (index & 1 ? words.w : words.z) : index & 1 ? words.y : words.x;
+}
 
 // A channel, as the bits of the float or integer that a kernel sees. `raw` has the stored bits at its top.
 __CL uint __decode(uint raw, uint bits, uint encoding) {
@@ -48,7 +51,9 @@ __CL uint __encode(uint value, uint bits, uint encoding) {
     float real = as_float(value);
     switch (encoding) {
     case __UNORM: return (uint)__whole_rte(__nvvm_saturate_f(real) * most);
-    case __SNORM: return real != real ? 0 : (int)__whole_rte(__lesser(__greater(real * most_signed, (float)~most_signed), (float)most_signed)) & most;
+    case __SNORM:
+        whole = __whole_rte(__lesser(__greater(real * most_signed, (float)~most_signed), (float)most_signed));
+        return real != real ? 0 : whole & most;
     case __UNSIGNED_INT: return value < most ? value : most;
     case __SIGNED_INT: return (whole > most_signed ? most_signed : whole < ~most_signed ? ~most_signed : whole) & most;
     case __HALF_FLOAT: return __half_rte(real);
@@ -66,7 +71,8 @@ __CL_RARE __attribute__((pure)) uint4 __read_any_texel(__image image, int3 at) {
     if (__is_inside(image, at)) {
         if (bytes == 16) words = *(__global uint4 *)place;
         else if (bytes == 8) words.xy = *(__global uint2 *)place;
-        else words.x = bytes == 4 ? *(__global uint *)place : bytes == 2 ? *(__global ushort *)place : *(__global uchar *)place;
+        else if (bytes == 4) words.x = *(__global uint *)place;
+        else words.x = bytes == 2 ? *(__global ushort *)place : *(__global uchar *)place;
     }
     __UNROLLED(4) {
         uint source = image->sources >> 4 * i & 15, first = source * bits;

@@ -2,9 +2,12 @@
 #pragma once
 
 // The driver describes a range in words of a constant variable, which are zero for a plain launch. See `Range`.
-#define __LAUNCH_WORD(offset) ({ uint word; __asm__("ld.const.u32 %0, [__warplift_launch+" #offset "];" : "=r"(word)); word; })
+#define __LAUNCH_WORD(offset) \
+    ({ uint word; __asm__("ld.const.u32 %0, [__warplift_launch+" #offset "];" : "=r"(word)); word; })
 #define __LAUNCH_WORDS(name, x, y, z) \
-    __CL uint name(uint axis) { return axis == 0 ? __LAUNCH_WORD(x) : axis == 1 ? __LAUNCH_WORD(y) : axis == 2 ? __LAUNCH_WORD(z) : 0; }
+    __CL uint name(uint axis) { \
+        return axis == 0 ? __LAUNCH_WORD(x) : axis == 1 ? __LAUNCH_WORD(y) : axis == 2 ? __LAUNCH_WORD(z) : 0; \
+    }
 __LAUNCH_WORDS(__first_id, 4, 8, 12)
 __LAUNCH_WORDS(__offset, 16, 20, 24)
 __LAUNCH_WORDS(__first_group, 28, 32, 36)
@@ -34,7 +37,8 @@ __CL uint __work_dim(void) {
 #define __DEFINE_get_work_dim __CL uint get_work_dim(void) { return __work_dim(); }
 
 // LLVM 14 moves loads of __local scalars across its own barrier, but never across assembly.
-#define __FENCE(name, instruction) __CL void name(cl_mem_fence_flags flags) { __asm__ volatile(instruction ::: "memory"); }
+#define __FENCE(name, instruction) \
+    __CL void name(cl_mem_fence_flags flags) { __asm__ volatile(instruction ::: "memory"); }
 #define __DEFINE_barrier __FENCE(barrier, "bar.sync 0;")
 #define __DEFINE_mem_fence __FENCE(mem_fence, "membar.gl;")
 #define __DEFINE_read_mem_fence __FENCE(read_mem_fence, "membar.gl;")
