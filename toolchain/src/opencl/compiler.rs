@@ -36,13 +36,8 @@ const TO_PTX: [&str; 3] = ["-S", "-mllvm", "-print-before=nvptx-assign-valid-glo
 const MODULE_HEADING: &str = "*** IR Dump";
 const TO_OBJECT: [&str; 4] = ["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
 
-/// A plain `inline` function has no body to call, and PTX can't call a kernel, so both are always inlined.
-const KEYWORDS: &str = "#define __inline__ __inline__ __attribute__((always_inline))
-#define __inline __inline__
-#define inline __inline__
-#define __kernel __kernel __attribute__((always_inline))
-#define kernel __kernel
-";
+const PRELUDE: &str =
+    "#include <warplift/opencl/common.h>\n#include <built_ins.h>\n#include <warplift/opencl/keywords.h>\n";
 /// Ends our headers, and starts the user's source.
 const MARK: &str = "#pragma clang diagnostic push\n";
 
@@ -104,7 +99,7 @@ impl<'a> Compiler<'a> {
     fn key(&self, goal: Goal) -> Key {
         let key = Key::default().with_tool(&self.clang).with(headers::digest());
         let key = self.libclc.iter().fold(key, |key, library| key.with_tool(library));
-        key.with(format!("{goal:?} {:?} {:?} {KEYWORDS}", self.words, self.options))
+        key.with(format!("{goal:?} {:?} {:?}", self.words, self.options))
     }
 
     fn cached(&self, key: Key, make: impl FnOnce() -> Result<Made, Error>) -> Result<Made, Error> {
@@ -143,7 +138,7 @@ impl<'a> Compiler<'a> {
             job.write(name, text)?;
         }
         job.write("built_ins.h", "")?;
-        job.write("prelude.h", format!("#include <warplift/opencl/common.h>\n#include <built_ins.h>\n{KEYWORDS}"))?;
+        job.write("prelude.h", PRELUDE)?;
         // The first header of a name wins.
         for header in headers.iter().rev() {
             if !Path::new(header.name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
@@ -177,14 +172,26 @@ impl<'a> Compiler<'a> {
         if goal == Goal::Object {
             return job.run(&TO_OBJECT).map(|output| Made { code: output.file, log: output.printed });
         }
-        let output = job.run(&TO_PTX).map_err(|error| match error {
-            Error::Compile(printed) => Error::Compile(messages(&printed)),
-            other => other,
-        })?;
+        let mut output = to_ptx(job, &[])?;
         let kernels = Signature::all_in_llvm(&output.printed);
+        if ["call spir_kernel ", "call ptx_kernel "].iter().any(|call| output.printed.contains(call)) {
+            output = to_ptx(job, &kernels)?;
+        }
         let ptx = finish(&job.text(&output.file), &kernels, self.options.max_registers);
         Ok(Made { code: ptx.into(), log: messages(&output.printed) })
     }
+}
+
+/// PTX can't call a kernel, and clang inlines none unless it is named.
+fn to_ptx(job: &Job, inlined: &[Signature]) -> Result<job::Output, Error> {
+    let force = |Signature { name, .. }: &Signature| {
+        [format!("-force-remove-attribute={name}:noinline"), format!("-force-attribute={name}:alwaysinline")]
+    };
+    let forced = inlined.iter().flat_map(force).flat_map(|word| ["-mllvm".into(), word]);
+    job.run(&TO_PTX.map(String::from).into_iter().chain(forced).collect::<Vec<_>>()).map_err(|error| match error {
+        Error::Compile(printed) => Error::Compile(messages(&printed)),
+        other => other,
+    })
 }
 
 /// Whether the source may name another file. A backslash or its trigraph can part a word.

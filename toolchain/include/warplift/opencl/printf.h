@@ -17,30 +17,30 @@ __CL ulong __printed(double x) { return as_ulong(x); }
 #define __DEFINE_printf __SPACES(__PRINTED_POINTER, ) __NUMBERS(__PRINTED_VECTORS, )
 
 // A structure of the arguments, in which those that are not given take no room.
-#define __FIELD(name, value) __typeof__(__printed(value)) name;
-#define __EIGHT_FIELDS(prefix, a, b, c, d, e, f, g, h)                                          \
-    __FIELD(prefix##0, a) __FIELD(prefix##1, b) __FIELD(prefix##2, c) __FIELD(prefix##3, d)     \
-    __FIELD(prefix##4, e) __FIELD(prefix##5, f) __FIELD(prefix##6, g) __FIELD(prefix##7, h)
-#define __EIGHT_VALUES(a, b, c, d, e, f, g, h) \
-    __printed(a), __printed(b), __printed(c), __printed(d), __printed(e), __printed(f), __printed(g), __printed(h)
-#define __PRINTF(format, \
+#define __EIGHT(M, prefix, a, b, c, d, e, f, g, h)                      \
+    M(prefix##0, a) M(prefix##1, b) M(prefix##2, c) M(prefix##3, d)     \
+    M(prefix##4, e) M(prefix##5, f) M(prefix##6, g) M(prefix##7, h)
+#define __ALL(M, \
     a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, \
-    a23, a24, a25, a26, a27, a28, a29, a30, a31, extra, ...) ({ \
-    _Static_assert(sizeof(extra) == 0, "printf takes at most 32 values"); \
-    struct __attribute__((packed, aligned(8))) { \
-        ulong __format; \
-        __EIGHT_FIELDS(__a, a0, a1, a2, a3, a4, a5, a6, a7) \
-        __EIGHT_FIELDS(__b, a8, a9, a10, a11, a12, a13, a14, a15) \
-        __EIGHT_FIELDS(__c, a16, a17, a18, a19, a20, a21, a22, a23) \
-        __EIGHT_FIELDS(__d, a24, a25, a26, a27, a28, a29, a30, a31) \
-    } __list = { \
-        __printed(format), \
-        __EIGHT_VALUES(a0, a1, a2, a3, a4, a5, a6, a7), \
-        __EIGHT_VALUES(a8, a9, a10, a11, a12, a13, a14, a15), \
-        __EIGHT_VALUES(a16, a17, a18, a19, a20, a21, a22, a23), \
-        __EIGHT_VALUES(a24, a25, a26, a27, a28, a29, a30, a31), \
-    }; \
+    a23, a24, a25, a26, a27, a28, a29, a30, a31, ...) \
+    __EIGHT(M, __a, a0, a1, a2, a3, a4, a5, a6, a7) \
+    __EIGHT(M, __b, a8, a9, a10, a11, a12, a13, a14, a15) \
+    __EIGHT(M, __c, a16, a17, a18, a19, a20, a21, a22, a23) \
+    __EIGHT(M, __d, a24, a25, a26, a27, a28, a29, a30, a31)
+#define __EVALUATE(name, value) __auto_type name = __printed(value);
+#define __FIELD(name, value) __typeof__(__printed(name)) name##_field;
+#define __INITIALIZE(name, value) name,
+#define __PRINTF(format, ...) ({                                                                    \
+    __ALL(__EVALUATE, __VA_ARGS__)                                                                  \
+    _Static_assert(sizeof(__AFTER_ALL(__VA_ARGS__)) == 0, "printf takes at most 32 values");        \
+    struct __attribute__((packed, aligned(8))) { ulong __format; __ALL(__FIELD, __VA_ARGS__) }      \
+        __list = {__printed(format), __ALL(__INITIALIZE, __VA_ARGS__)};                             \
     __print(&__list); })
+#define __AFTER_EIGHT(a, b, c, d, e, f, g, h, ...) __VA_ARGS__
+#define __DROP(...) __AFTER_EIGHT(__VA_ARGS__)
+#define __HEAD(first, ...) first
+#define __FIRST(...) __HEAD(__VA_ARGS__)
+#define __AFTER_ALL(...) __FIRST(__DROP(__DROP(__DROP(__DROP(__VA_ARGS__)))))
 __CL int __print(void *list) { return vprintf("\177OpenCL", list) < 0 ? -1 : 0; }
 
 #define __NONE (__nothing){}
