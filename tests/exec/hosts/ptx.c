@@ -29,7 +29,8 @@ static void link_units(void) {
 
 static void choose(void) {
     struct Entry { uint16_t kind, version; uint32_t header_size; uint64_t size; uint32_t unused[3], arch; uint64_t more[6]; };
-    struct { struct Entry entry; char text[128]; } ptx = {{1, 0x101, sizeof(struct Entry), 128, {0}, 20}, HEAD ".entry other { exit; }"};
+    struct { struct Entry entry; char text[128]; } ptx = {{1, 0x101, sizeof(struct Entry), 128, {0}, 20, {0, 1}},
+                                                          HEAD ".entry other { exit; }"};
     struct { uint32_t magic; uint16_t version, header_size; uint64_t size; } *head;
     struct { int magic, version; void *data; } *wrapper = fat_binary(SAXPY, 20);
     size_t length = sizeof *head + (head = wrapper->data)->size;
