@@ -4,3 +4,4 @@
 //! device and its compiler only once more.
 
 extern crate warplift_cuda_api;
+extern crate warplift_opencl_api;

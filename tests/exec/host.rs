@@ -45,10 +45,14 @@ impl Host {
     }
 
     pub fn build(name: &str, flags: &[&str]) -> Host {
+        Host::build_in(HOSTS, name, flags)
+    }
+
+    pub fn build_in(sources: &str, name: &str, flags: &[&str]) -> Host {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let path = folder.path().join(name);
         let mut compiler = Command::new("cc");
-        compiler.current_dir(HOSTS).args(["-O1", "-pthread", &format!("-DCORPUS={CORPUS:?}"), &format!("{name}.c")]);
+        compiler.current_dir(sources).args(["-O1", "-pthread", &format!("-DCORPUS={CORPUS:?}"), &format!("{name}.c")]);
         run(compiler.args(flags).arg("-o").arg(&path)).succeeded();
         Host { folder, path }
     }

@@ -67,7 +67,6 @@ fn libraries_that_we_lack_are_named() {
     };
     link("libcublas.so.4").succeeded().said("links cuBLAS");
     link("libcufft.so.8.0").succeeded().said("links cuFFT");
-    link("libOpenCL.so.1").said("OpenCL host programs");
     link("libglut.so.3").said("no OpenGL interop");
     link("libcudart.so.11.0").said("newer cards than the gtx680");
 }

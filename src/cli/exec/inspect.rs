@@ -100,9 +100,6 @@ fn gap(library: &str) -> Option<String> {
     let major = version.split('.').nth(1).and_then(|major| major.parse::<u32>().ok());
     Some(match stem {
         "libGL" | "libOpenGL" | "libglut" => "uses OpenGL, and Warplift has no OpenGL interop".into(),
-        "libOpenCL" => {
-            "uses OpenCL, and Warplift doesn't run OpenCL host programs, only their kernels from launch files".into()
-        }
         "libcudart" if major > Some(10) => {
             format!("needs {library}, but toolkits after CUDA 10.2 build only for newer cards than the gtx680")
         }

@@ -1,4 +1,4 @@
-//! The embedded CUDA library, and the names under which programs look for it.
+//! The embedded library, and the names under which programs look for it.
 
 use std::ffi::{CString, OsStr};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use std::{env, fs};
 use warplift_driver::missing;
 use warplift_toolchain::Scratch;
 
-use super::{inspect, stand_in};
+use super::{inspect, opencl, stand_in};
 use crate::cli::outcome::Failure;
 
 static LIBRARY: &[u8] = warplift_embed::library!();
@@ -38,18 +38,20 @@ fn toolkit_names(library: &str) -> impl Iterator<Item = String> {
 }
 
 fn names() -> impl Iterator<Item = String> {
-    toolkit_names("libcudart").chain(["libcuda.so".into(), "libcuda.so.1".into()])
+    toolkit_names("libcudart").chain(["libcuda.so".into(), "libcuda.so.1".into(), opencl::DRIVER.into()])
 }
 
 /// Writes the library, with a link to it for each of its names. It refuses to replace anyone else's.
 pub(super) fn write(folder: &Path) -> io::Result<()> {
     let is_ours = |path: &Path| fs::read_link(path).is_ok_and(|target| target == Path::new(FILE));
+    opencl::check(folder)?;
     let missing: Vec<_> = names().map(|name| folder.join(name)).filter(|path| !is_ours(path)).collect();
     if let Some(other) = missing.iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(io::Error::other(format!("{} is already there, and isn't Warplift's", other.display())));
     }
     fs::create_dir_all(folder)?;
     warplift_harness::write_atomic(&folder.join(FILE), |file| file.write_all(library()?))?;
+    opencl::write(folder, library()?)?;
     missing.iter().try_for_each(|path| symlink(FILE, path))
 }
 
@@ -60,6 +62,7 @@ pub(super) fn provide(folder: &Path, command: &mut Command) -> io::Result<()> {
     names().try_for_each(|name| symlink(FILE, folder.join(name)))?;
     provide_stand_ins(folder, Path::new(command.get_program()))?;
     provide_glut(folder)?;
+    opencl::provide(folder, library()?, command)?;
     for (variable, first) in [("LD_PRELOAD", folder.join(FILE)), ("LD_LIBRARY_PATH", folder.to_owned())] {
         let rest = env::var_os(variable).filter(|rest| !rest.is_empty());
         let list: Vec<_> = [first.into_os_string()].into_iter().chain(rest).collect();

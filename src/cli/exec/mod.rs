@@ -1,8 +1,10 @@
 //! `warplift exec`.
 
 mod child;
+mod filter_library;
 mod inspect;
 mod libraries;
+mod opencl;
 mod stand_in;
 
 use std::ffi::OsString;
@@ -25,7 +27,7 @@ pub(super) struct Args {
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", trailing_var_arg = true, required_unless_present = "write_libraries")]
     command: Vec<OsString>,
-    /// Run nothing, and write libcudart and libcuda to DIR for programs to link against
+    /// Run nothing, and write libcudart, libcuda, libOpenCL and an OpenCL .icd file to DIR
     #[arg(long, value_name = "DIR", exclusive = true)]
     write_libraries: Option<PathBuf>,
     /// The CUDA version that the program was built with, such as 4.0 [default: detected]
@@ -73,7 +75,7 @@ fn cudart_version(text: &str) -> Result<u32, &'static str> {
 pub(super) fn run(args: Args) -> Outcome {
     if let Some(folder) = &args.write_libraries {
         libraries::write(folder).in_file(folder)?;
-        say!("wrote libcudart and libcuda to {}", folder.display());
+        say!("wrote libcudart, libcuda, libOpenCL and warplift.icd to {}", folder.display());
         return Ok(Status::Success);
     }
     let program = Path::new(&args.command[0]);
@@ -131,7 +133,7 @@ impl CaptureOptions {
 
 fn conclude(program: &Path, session: &Session, counts: &Counts) {
     if counts.get(Counter::Processes) == 0 {
-        say!("warning: {} ended without making a CUDA call that reached Warplift", program.display());
+        say!("warning: {} ended without making a CUDA or OpenCL call that reached Warplift", program.display());
     }
     if !session.modules.is_empty() {
         match (counts.get(Counter::Replaced), counts.get(Counter::Launches)) {
