@@ -1,6 +1,6 @@
 //! The pointers and handles that programs pass.
 //!
-//! Rust never makes one of these pointers: each arrives as an argument of an exported function, whose C caller promises
+//! Safe code never makes one of these pointers: each arrives as an argument of an exported function, whose C caller promises
 //! that it is null or valid for what CUDA's reference says the call does. That promise is what makes the methods safe.
 
 use std::ffi::{CStr, c_char};
@@ -91,8 +91,11 @@ impl Text {
 pub(crate) struct Pointer(u64);
 
 impl Pointer {
-    /// A `CUdeviceptr` that the program says is a unified address, and so promises as much for as for a `void *`.
-    pub fn unified(address: u64) -> Pointer {
+    /// A unified address that came as a number.
+    ///
+    /// # Safety
+    /// The program must promise as much for it as for a `void *`.
+    pub unsafe fn unified(address: u64) -> Pointer {
         Pointer(address)
     }
 

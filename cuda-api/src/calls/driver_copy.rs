@@ -162,7 +162,8 @@ impl<W: Word> End3d<W> {
             1 => Host(host),
             2 => Device(device.into()),
             3 => return array::side(array, position, extent),
-            4 => Unified(Pointer::unified(device.into())),
+            // SAFETY: with this memory type, the program says that it is a pointer.
+            4 => Unified(unsafe { Pointer::unified(device.into()) }),
             _ => return Err(Error::InvalidValue),
         };
         // A pitch of zero stands for the width.

@@ -60,7 +60,8 @@ pub(crate) extern "C" fn managed_variable(
     let home = Box::leak(Box::new(memory)).as_mut_ptr() as u64;
     managed::adopt(home, size);
     pointer.set_if_wanted(home);
-    variable(handle, Pointer::unified(home), symbol, name);
+    // SAFETY: it is memory that was set aside for the variable.
+    variable(handle, unsafe { Pointer::unified(home) }, symbol, name);
 }
 
 /// Our own headers put the host's stand-ins for `__managed__` variables in one range, and each lives in its stand-in.

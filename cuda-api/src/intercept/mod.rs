@@ -40,7 +40,8 @@ extern "C" fn scan() {
     let mut seen = crate::lock(&SEEN);
     for loaded in objects {
         let patches = seen.entry(loaded.clone()).or_insert_with(|| examine(&loaded));
-        if let Err(error) = patch::apply(patches) {
+        // SAFETY: they are kept by the object's file and place.
+        if let Err(error) = unsafe { patch::apply(patches) } {
             say_once!("can't redirect the CUDA runtime inside {}: {error}", loaded.path.display());
         }
     }

@@ -29,7 +29,10 @@ impl Patch {
 }
 
 /// Applies the patches of one loaded object, unless they are in place.
-pub(super) fn apply(patches: &[Patch]) -> io::Result<()> {
+///
+/// # Safety
+/// They must have been made for that object, where it is now loaded.
+pub(super) unsafe fn apply(patches: &[Patch]) -> io::Result<()> {
     let addresses = || patches.iter().map(|patch| patch.address);
     let (Some(first), Some(last)) = (addresses().min(), addresses().max()) else { return Ok(()) };
     // SAFETY: each address is that of a function in a loaded object, with room for the jump.
