@@ -50,3 +50,27 @@ fn the_debugger_pauses_at_the_first_launch_and_ends_the_program_with_its_script(
     let ran = Host::dynamic("saxpy", "libcudart.so.8.0").run(&["--debug"]);
     assert_eq!(ran.succeeded().stdout.matches("launch of saxpy").count(), 1, "{ran:?}");
 }
+
+#[test]
+fn a_thread_with_a_small_stack_runs_both_engines() {
+    let ran = Host::dynamic("confined", "libcudart.so.8.0").run(&["--engine", "both", "--summary", "--no-cache"]);
+    ran.succeeded().said("launches: 1\n").said(" as the options ask\n");
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_program_runs_under_a_limit_on_address_space() {
+    let host = Host::dynamic("confined", "libcudart.so.8.0");
+    let script = "ulimit -v 2000000; exec \"$0\" exec --check all --no-cache -- \"$1\"";
+    run(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_warplift")]).arg(&host.path)).succeeded();
+}
+
+#[test]
+fn the_next_run_clears_what_a_killed_one_left() {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let count = || std::fs::read_dir(&folder).unwrap().count();
+    let status = shell("kill -KILL $PPID").env("TMPDIR", folder.path()).status().unwrap();
+    assert_eq!((status.signal(), count()), (Some(9), 1));
+    run(shell("true").env("TMPDIR", folder.path())).succeeded();
+    assert_eq!(count(), 0);
+}

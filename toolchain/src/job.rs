@@ -18,7 +18,7 @@ pub(crate) struct Job {
     /// Where clang runs, so that messages and source lines have short names.
     folder: PathBuf,
     /// Holds our headers and clang's output.
-    scratch: tempfile::TempDir,
+    scratch: crate::Scratch,
     /// What every run is given.
     pub words: Vec<OsString>,
 }
@@ -31,7 +31,7 @@ pub(crate) struct Output {
 
 impl Job {
     pub fn new(clang: &Path, folder: &Path, words: Vec<OsString>) -> Result<Self, Error> {
-        Ok(Self { clang: clang.to_owned(), folder: folder.to_owned(), scratch: tempfile::tempdir()?, words })
+        Ok(Self { clang: clang.to_owned(), folder: folder.to_owned(), scratch: crate::Scratch::new()?, words })
     }
 
     /// A private folder, which is searched for system headers.

@@ -7,7 +7,7 @@ use super::layout::{HOST_PAGE, LAST};
 use super::segment::Segment;
 use super::shadow::GlobalShadow;
 use super::tag::{Purpose, Tag};
-use crate::platform::{Alias, PAGE, Reservation};
+use crate::platform::{Alias, Reservation, page_size};
 use crate::{Addressing, Error, Limit, Result};
 use std::sync::Arc;
 
@@ -62,11 +62,11 @@ impl Memory {
 
     /// Puts the host's memory in the segment, if that leaves addresses for all of the card's own.
     fn place_host(&mut self, bytes: u64) -> Option<HostBuffer> {
-        let length = bytes.max(1).next_multiple_of(PAGE as u64);
+        let length = bytes.max(1).next_multiple_of(page_size() as u64);
         if self.hosted + length > self.spare_addresses() {
             return None;
         }
-        let address = self.place(length, PAGE as u64, Tag { purpose: Purpose::Host, name: None }).ok()?;
+        let address = self.place(length, page_size() as u64, Tag { purpose: Purpose::Host, name: None }).ok()?;
         let (segment, pages) = (self.segment.clone(), self.segment.offsets(address, length));
         let (host, alias) = match self.addressing {
             Addressing::Low => (segment.pages.start() as usize + pages.start, None),

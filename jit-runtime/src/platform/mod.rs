@@ -8,7 +8,8 @@ mod reservation;
 mod stack;
 
 pub(crate) use float_mode::DefaultFloatMode;
-pub(crate) use reservation::{Alias, Claim, PAGE, Reservation};
+pub(crate) use pages::size as page_size;
+pub(crate) use reservation::{Alias, Claim, Reservation};
 pub use stack::with_stack;
 
 use memmap2::{Mmap, MmapMut};

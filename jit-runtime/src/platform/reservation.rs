@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 /// A multiple of every host's page size, and the size of a guard.
-pub(crate) const PAGE: usize = 1 << 16;
+const PAGE: usize = 1 << 16;
 
 /// Addresses that nothing else in the process will be given. They start out untouchable.
 #[derive(Debug)]
@@ -78,7 +78,7 @@ impl Reservation {
         reservation.grow(bytes).map(|()| reservation)
     }
 
-    /// An empty one with room to grow to `capacity`, a multiple of [`PAGE`].
+    /// An empty one with room to grow to `capacity`, a multiple of 64 KiB.
     pub fn growable(capacity: usize) -> io::Result<Reservation> {
         let whole = capacity + 2 * PAGE;
         if pages::limit().is_none() {

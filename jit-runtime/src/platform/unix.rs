@@ -6,6 +6,12 @@ use std::ops::Range;
 const ANONYMOUS: i32 = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE;
 const READ_WRITE: i32 = libc::PROT_READ | libc::PROT_WRITE;
 
+/// The size of a page.
+pub fn size() -> usize {
+    // SAFETY: it has no requirements.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 /// The most address space that this process may map, if `ulimit -v` says.
 pub fn limit() -> Option<u64> {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };

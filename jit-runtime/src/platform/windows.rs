@@ -6,6 +6,10 @@ use windows_sys::Win32::System::Memory::{
     MEM_COMMIT, MEM_DECOMMIT, MEM_RELEASE, MEM_RESERVE, PAGE_NOACCESS, PAGE_READWRITE, VirtualAlloc, VirtualFree,
 };
 
+pub fn size() -> usize {
+    4096
+}
+
 pub fn limit() -> Option<u64> {
     None
 }

@@ -87,3 +87,15 @@ fn printf_formats_32_values_and_prints_later_specifiers_as_they_stand() {
     rig.launch(1, 1).unwrap();
     assert_eq!(String::from_utf8(rig.device.take_output()).unwrap(), "0".repeat(32) + "%d%5.2f%%s");
 }
+
+/// Windows would charge for all of it.
+#[cfg(unix)]
+#[test]
+fn all_of_a_cards_capacity_can_be_allocated_at_once() {
+    use warplift_jit_runtime::{Device, Profile};
+    for card in Profile::all() {
+        let capacity = Device::memory_capacity(card);
+        assert!(card.memory - capacity < 64 << 20);
+        Device::new(card, Default::default()).unwrap().allocate(capacity).unwrap();
+    }
+}
