@@ -1,6 +1,7 @@
-//! Tests of single instructions' meanings, of the engines' agreement, of listings, and of the page of coverage.
+//! Tests of single instructions' meanings, of the compiler and the engines' agreement, of listings, and of the page of coverage.
 
 mod cases;
+mod compiler;
 mod coverage;
 mod kepler;
 mod modules;

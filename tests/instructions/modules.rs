@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use warplift::{Binary, Module};
 use warplift_loader::{ConstantBank, Data, Kernel, ListingStyle, Storage, Target, assemble, disassemble};
-use warplift_translator::ir::{Flow, Inst, Trap};
+use warplift_translator::ir::{Flow, Inst, Program, Trap};
 use warplift_translator::lift::{Source, lift};
 
 #[test]
@@ -62,12 +62,16 @@ fn check(paths: &[PathBuf]) {
     assert!(problems.is_empty(), "{}", String::from_iter(problems));
 }
 
-/// Why any of a kernel's instructions can't run on the last card of its generation.
-fn refusals(module: &Module, kernel: &Kernel) -> Vec<String> {
+pub fn lifted(module: &Module, kernel: &Kernel) -> Program {
     let generation = module.arch.generation().unwrap();
     let calls: Vec<_> = kernel.external_calls().map(|(address, name)| (address, name.to_owned())).collect();
     let (code, card_sm, registers) = (&kernel.code.bytes[..], crate::newest(generation), kernel.registers);
-    let steps = lift(&Source { generation, code, card_sm, registers, calls: &calls }).insts;
+    lift(&Source { generation, code, card_sm, registers, calls: &calls })
+}
+
+/// Why any of a kernel's instructions can't run on the last card of its generation.
+fn refusals(module: &Module, kernel: &Kernel) -> Vec<String> {
+    let (steps, code) = (lifted(module, kernel).insts, &kernel.code.bytes);
     let refusal = |step: Inst| match step.flow {
         Flow::Trap(Trap::Illegal(why)) if (step.address as usize) < code.len() => {
             Some(format!("{} at {:#x}: {why}", kernel.name, step.address))

@@ -1,14 +1,14 @@
 //! A warp's state and its reconvergence stack, which both engines share.
 
-use crate::ir::{Join, LANES, Pc, Pred, Reg};
+use crate::ir::{Flow, Join, LANES, Pc, Pred, Reg};
 
 /// One word for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub struct Row(pub [u32; LANES]);
 
-/// How many instructions that burn fuel a warp runs before the others get a turn.
-pub const FUEL_PER_TURN: u32 = 256;
+/// The fuel that a warp burns before the others get a turn: enough for 256 backward branches.
+pub const FUEL_PER_TURN: u32 = 256 * Flow::Branch(0).fuel();
 
 /// What each instruction adds to `%clock`: about a dependent instruction's latency on a busy card, and enough that a
 /// kernel which waits for the clock ends quickly.
@@ -71,7 +71,7 @@ pub struct Warp {
     /// Nonzero while the warp is suspended in generated code, whose tables then say how to recover `pc`,
     /// `stack` and the registers.
     pub resume: u32,
-    /// An instruction that burns fuel takes one unit first, whatever its guard. With none left the warp's turn
+    /// An instruction that burns fuel takes [`Flow::fuel`] first, whatever its guard. With too little the warp's turn
     /// ends before that instruction, and it gets [`FUEL_PER_TURN`] more. Nothing else refills it, apart from the
     /// start of its block.
     pub fuel: u32,

@@ -29,7 +29,7 @@ for_each_host! {
 fn step(state: &mut BlockState, code: &Code, warp: &mut Warp) -> Outcome<Turn> {
     let (prepared, pc) = (state.context.prepared, warp.pc);
     let header = &code.headers[pc as usize];
-    if header.burns_fuel && !take_fuel(warp) {
+    if header.burns_fuel && !take_fuel(warp, &header.flow) {
         return Ok(Turn::OutOfFuel);
     }
     let lanes = warp.mask & guarded(header.guard, &warp.preds);

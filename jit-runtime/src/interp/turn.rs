@@ -51,7 +51,7 @@ pub(super) fn run_turn<const QUIET: bool>(
         let (pc, header) = (warp.pc, &code.headers[warp.pc as usize]);
         if header.burns_fuel {
             state.poll()?;
-            if !take_fuel(warp) {
+            if !take_fuel(warp, &header.flow) {
                 return Ok(Turn::OutOfFuel);
             }
         }
@@ -90,10 +90,10 @@ fn runs_whole(header: &Header, warp: &Warp, stops: &[bool]) -> bool {
     header.run_end <= warp.next_side() && !inside.is_some_and(|inside| inside.contains(&true))
 }
 
-/// Takes one unit of fuel, or refills the warp and says that there was none.
+/// Takes an instruction's fuel, or refills the warp and says that there was too little.
 #[inline(always)]
-pub(super) fn take_fuel(warp: &mut Warp) -> bool {
-    let left = warp.fuel.checked_sub(1);
+pub(super) fn take_fuel(warp: &mut Warp, flow: &Flow) -> bool {
+    let left = warp.fuel.checked_sub(flow.fuel());
     warp.fuel = left.unwrap_or(FUEL_PER_TURN);
     left.is_some()
 }

@@ -18,8 +18,8 @@ use warplift_translator::state::Row;
 
 /// Wrong guesses are timed in batches of this many.
 const BATCH: u32 = 64;
-/// About what one costs, with the interpreting that follows it.
-const WRONG_GUESS: Duration = Duration::from_nanos(1500);
+/// The most that one is taken to cost. A longer time is the host's doing, or the compiler's.
+const SLOWEST: Duration = Duration::from_micros(200);
 /// A batch counts against the code only if it took at least one part in this many of the time.
 const TOLERANCE: u32 = 12;
 
@@ -104,6 +104,8 @@ pub(super) struct Executable {
     cost: Duration,
     /// For each of the tables' guesses, and last in all.
     wrong: Vec<AtomicU32>,
+    /// What the wrong guesses of the batch in hand have cost.
+    batch_nanos: AtomicU32,
     /// When the last batch ended, and the time lost in batches that counted.
     lost: Mutex<(Instant, Duration)>,
     /// Whether the compiler has failed to make anything better.
@@ -116,15 +118,18 @@ impl Executable {
             tables.calls(&source.program).into_iter().map(|func| lane_fn(func, Host::detect(), source.sfu)).collect();
         let wrong = (0..=tables.guesses().len()).map(|_| AtomicU32::new(0)).collect();
         let lost = Mutex::new((Instant::now(), Duration::ZERO));
+        // Code from the cache brings the profile that it was compiled with.
+        let request = Request { profile: tables.profile().clone(), ..request.clone() };
         Executable {
             code,
             patterns: tables.patterns(),
             tables,
             calls,
-            request: request.clone(),
+            request,
             attempt,
             cost,
             wrong,
+            batch_nanos: 0.into(),
             lost,
             is_final: false.into(),
         }
@@ -136,15 +141,18 @@ impl Executable {
         unsafe { std::mem::transmute::<*const u8, Function>(self.code.as_ptr()) }
     }
 
-    /// Counts a wrong guess, and says whether they have now cost enough to compile again without them.
-    pub fn count_wrong(&self, site: usize) -> bool {
+    /// Counts a wrong guess and the interpreting that followed, and says whether they have now cost enough to compile
+    /// again without them.
+    pub fn count_wrong(&self, site: usize, took: Duration) -> bool {
         self.wrong[site].fetch_add(1, Relaxed);
+        self.batch_nanos.fetch_add(took.min(SLOWEST).as_nanos() as u32, Relaxed);
         if self.wrong[self.wrong.len() - 1].fetch_add(1, Relaxed) % BATCH != BATCH - 1 {
             return false;
         }
+        let batch = Duration::from_nanos(self.batch_nanos.swap(0, Relaxed).into());
         let (since, lost) = &mut *self.lost.lock().unwrap_or_else(PoisonError::into_inner);
-        if std::mem::replace(since, Instant::now()).elapsed() < WRONG_GUESS * BATCH * TOLERANCE {
-            *lost += WRONG_GUESS * BATCH;
+        if std::mem::replace(since, Instant::now()).elapsed() < batch * TOLERANCE {
+            *lost += batch;
         }
         *lost > self.cost / 8 && !self.is_final.load(Relaxed)
     }

@@ -20,7 +20,7 @@ pub(super) fn dump(
     let path = folder.join(format!("{:03}-{name}.txt", DUMPED.fetch_add(1, Ordering::Relaxed)));
     let mut text = format!("; {kernel}\n; {request:?}\n\n{program}\n");
     let _ = match compiled {
-        Ok(compiled) => write!(text, "{}", compiled.listing.as_deref().unwrap_or_default()),
+        Ok(compiled) => write!(text, "{}", compiled.listing.as_ref().map(ToString::to_string).unwrap_or_default()),
         Err(error) => writeln!(text, "; left to the interpreter: {error}"),
     };
     let write = || -> std::io::Result<()> {

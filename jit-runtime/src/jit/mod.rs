@@ -4,6 +4,7 @@ mod disk;
 mod executable;
 mod inspect;
 mod runner;
+mod sample;
 mod tier;
 
 pub(crate) use runner::Runner;

@@ -7,6 +7,7 @@ use crate::interp::{self, Code, Turn};
 use crate::state::{BlockState, Failure, Outcome, reset_warp};
 use crate::view::View;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use warplift_translator::ir::{LANES, Pc};
 use warplift_translator::jit::{self, Extent, Frame, Place, Root, Tables};
 use warplift_translator::state::{Status, Warp};
@@ -22,6 +23,20 @@ const LAZY_MISSES: u64 = 2048;
 const OUT_OF_FUEL: u32 = 1;
 const OTHER_BARRIERS: u32 = 2;
 
+/// About what a wrong guess costs where it isn't timed, with the interpreting that follows it.
+const TYPICAL_WRONG_GUESS: Duration = Duration::from_micros(2);
+
+/// How a warp came to the interpreter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    /// It was in the interpreter's form already, so code may take it before it has moved.
+    Fresh,
+    /// The code doesn't do its next instruction.
+    Left,
+    /// A guess was wrong. Wiser code is the cure for that, so the places that it then passes need no code of their own.
+    Deoptimised,
+}
+
 /// A frame, with what [`interpret`] needs behind it.
 #[repr(C)]
 struct Caller<'a> {
@@ -36,13 +51,24 @@ struct Caller<'a> {
 // SAFETY: its pointers lead only to the block that owns it, and to the launch's shared, unchanging data.
 unsafe impl Send for Caller<'_> {}
 
-unsafe extern "C" fn interpret(frame: *mut Frame, warp: *mut Warp, pc: Pc, lanes: u32) -> bool {
-    // SAFETY: generated code passes on the frame and the warp that `Runner::call` gave it, and waits meanwhile.
-    let (caller, warp) = unsafe { (&mut *frame.cast::<Caller>(), &mut *warp) };
-    // SAFETY: `Runner::call` lends the state for as long as the code runs.
-    let state = unsafe { &mut *caller.state.cast::<BlockState>() };
-    interp::run_ops(state, caller.steps, warp, pc, lanes).map_err(|failure| caller.failure = Some(failure)).is_ok()
+macro_rules! define_interpret {
+    ($abi:literal) => {
+        unsafe extern $abi fn interpret(frame: *mut Frame, warp: *mut Warp, pc: Pc, lanes: u32) -> bool {
+            // SAFETY: generated code passes on the frame and the warp that `Caller::call` gave it, and waits meanwhile.
+            let (caller, warp) = unsafe { (&mut *frame.cast::<Caller>(), &mut *warp) };
+            // SAFETY: `Caller::call` lends the state for as long as the code runs.
+            let state = unsafe { &mut *caller.state.cast::<BlockState>() };
+            let outcome = interp::run_ops(state, caller.steps, warp, pc, lanes);
+            outcome.map_err(|failure| caller.failure = Some(failure)).is_ok()
+        }
+    };
 }
+
+// In the convention of `jit::Interpret`.
+#[cfg(target_arch = "x86_64")]
+define_interpret!("sysv64");
+#[cfg(not(target_arch = "x86_64"))]
+define_interpret!("C");
 
 pub(crate) struct Runner<'a> {
     variant: &'a Arc<Variant>,
@@ -96,9 +122,27 @@ impl<'a> Runner<'a> {
         if self.version != self.variant.version() {
             self.refresh(state, warps);
         }
-        let Some(code) = self.functions.all.first() else { return self.interpret_pass(state, warps) };
-        self.caller.frame.last_pass = if state.barriers.are_plain() { 0 } else { OTHER_BARRIERS };
-        match self.caller.call(code, state, warps, 0) {
+        if self.functions.all.is_empty() {
+            return self.interpret_pass(state, warps);
+        }
+        self.compiled_pass(state, warps, 0, false)
+    }
+
+    /// The rest of a pass, from warp `first` on.
+    #[inline]
+    fn compiled_pass(
+        &mut self,
+        state: &mut BlockState,
+        warps: &mut [Warp],
+        first: usize,
+        out_of_fuel: bool,
+    ) -> Outcome<bool> {
+        self.caller.frame.last_pass = match out_of_fuel {
+            true => OUT_OF_FUEL,
+            false if state.barriers.are_plain() => 0,
+            false => OTHER_BARRIERS,
+        };
+        match self.caller.call(&self.functions.all[0], state, warps, first) {
             (jit::Outcome::PassOver, _) => {}
             stopped => self.continue_pass(state, warps, stopped)?,
         }
@@ -119,19 +163,34 @@ impl<'a> Runner<'a> {
     fn interpret_pass(&mut self, state: &mut BlockState, warps: &mut [Warp]) -> Outcome<bool> {
         self.settle(state, warps);
         let mut out_of_fuel = false;
-        for warp in warps.iter_mut().filter(|warp| warp.status == Status::Ready) {
-            out_of_fuel |= interp::run(state, self.caller.steps, warp, &[])
-                .map_err(|failure| failure.in_warp(warp.index))?
-                == Turn::OutOfFuel;
-        }
-        if state.interpreted >= self.counted + HEAT_STEP || warps.iter().all(|warp| warp.status == Status::Finished) {
-            // Later blocks are taken to be like those so far, and an unfinished one to be half done.
-            let later = state.context.shape.blocks() - 1 - state.view.block_number;
-            let ahead = (state.interpreted / self.blocks).saturating_mul(later + u64::from(out_of_fuel));
-            self.variant.warm(state.context, state.interpreted - self.counted, ahead);
-            self.counted = state.interpreted;
+        for index in 0..warps.len() {
+            if warps[index].status == Status::Ready {
+                let turn = self.variant.sample.run(state, self.caller.steps, &mut warps[index]);
+                out_of_fuel |= turn.map_err(|failure| failure.in_warp(index as u32))? == Turn::OutOfFuel;
+            }
+            let is_last = index + 1 == warps.len();
+            if state.interpreted >= self.counted + HEAT_STEP
+                || is_last && warps.iter().all(|warp| warp.status == Status::Finished)
+            {
+                self.warm(state, out_of_fuel);
+            }
+            // A pass can be long, so code takes over as soon as there is some.
+            if self.version != self.variant.version() && !is_last {
+                self.refresh(state, warps);
+                if !self.functions.all.is_empty() {
+                    return self.compiled_pass(state, warps, index + 1, out_of_fuel);
+                }
+            }
         }
         Ok(out_of_fuel)
+    }
+
+    fn warm(&mut self, state: &BlockState, unfinished: bool) {
+        // Later blocks are taken to be like those so far, and an unfinished one to be half done.
+        let later = state.context.shape.blocks() - 1 - state.view.block_number;
+        let ahead = (state.interpreted / self.blocks).saturating_mul(later + u64::from(unfinished));
+        self.variant.warm(state.context, state.interpreted - self.counted, ahead);
+        self.counted = state.interpreted;
     }
 
     /// Finishes a pass that the kernel's own function couldn't finish alone.
@@ -146,11 +205,7 @@ impl<'a> Runner<'a> {
         while let (outcome @ (jit::Outcome::Left | jit::Outcome::Faulted | jit::Outcome::WrongGuess(_)), index) =
             stopped
         {
-            let warp = &mut warps[index];
-            let fresh = outcome == jit::Outcome::Left && warp.resume == 0;
-            let turn = self
-                .take_back(&functions.all[0], state, warp, outcome)
-                .and_then(|()| self.go_on(&functions, state, warp, fresh));
+            let turn = self.take_over(&functions, state, &mut warps[index], outcome);
             let turn = turn.map_err(|failure| failure.in_warp(index as u32))?;
             let last_pass = &mut self.caller.frame.last_pass;
             if turn == Turn::OutOfFuel {
@@ -167,17 +222,39 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    /// Carries on with a warp that the kernel's own function has returned.
+    fn take_over(
+        &mut self,
+        functions: &Functions,
+        state: &mut BlockState,
+        warp: &mut Warp,
+        outcome: jit::Outcome,
+    ) -> Outcome<Turn> {
+        let fresh = outcome == jit::Outcome::Left && warp.resume == 0;
+        self.take_back(&functions.all[0], warp, outcome)?;
+        let jit::Outcome::WrongGuess(site) = outcome else {
+            return self.go_on(functions, state, warp, if fresh { Arrival::Fresh } else { Arrival::Left });
+        };
+        let started = Instant::now();
+        let turn = self.go_on(functions, state, warp, Arrival::Deoptimised)?;
+        self.count_wrong(&functions.all[0], state, site, started.elapsed());
+        Ok(turn)
+    }
+
+    fn count_wrong(&self, code: &Executable, state: &BlockState, site: usize, took: Duration) {
+        if code.count_wrong(site, took) {
+            self.variant.relearn(state.context, code);
+        }
+    }
+
     /// Puts a warp that some code has returned into the interpreter's form.
-    fn take_back(&mut self, code: &Executable, state: &BlockState, warp: &mut Warp, outcome: jit::Outcome) -> Outcome {
+    fn take_back(&mut self, code: &Executable, warp: &mut Warp, outcome: jit::Outcome) -> Outcome {
         if let Some(failure) = self.caller.failure.take() {
             warp.resume = 0;
             return Err(failure);
         }
         if let jit::Outcome::WrongGuess(site) = outcome {
             warp.resume = code.tables.guesses()[site].resume;
-            if code.count_wrong(site) {
-                self.variant.relearn(state.context, code);
-            }
         }
         if warp.resume != 0 {
             code.tables.recover(warp);
@@ -186,14 +263,14 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a warp until its turn ends, or, which gives [`Turn::Stopped`], the kernel's own function has taken it.
-    /// Only a `fresh` warp is offered to the code before it has moved.
     fn go_on(
         &mut self,
         functions: &Functions,
         state: &mut BlockState,
         warp: &mut Warp,
-        mut fresh: bool,
+        arrival: Arrival,
     ) -> Outcome<Turn> {
+        let mut fresh = arrival == Arrival::Fresh;
         loop {
             if !std::mem::take(&mut fresh) {
                 match interp::run(state, self.caller.steps, warp, &functions.stops)? {
@@ -211,7 +288,9 @@ impl<'a> Runner<'a> {
                     None => break,
                 }
             }
-            self.count_miss(functions, state, warp);
+            if arrival != Arrival::Deoptimised {
+                self.count_miss(functions, state, warp);
+            }
         }
     }
 
@@ -226,14 +305,18 @@ impl<'a> Runner<'a> {
             warp.pop();
             return Ok(Some(if warp.status == Status::Ready { Turn::Stopped } else { Turn::Ended }));
         }
-        self.take_back(code, state, warp, outcome)?;
+        self.take_back(code, warp, outcome)?;
+        if let jit::Outcome::WrongGuess(site) = outcome {
+            self.count_wrong(code, state, site, TYPICAL_WRONG_GUESS);
+        }
         let ended = if warp.status == Status::Ready { Turn::OutOfFuel } else { Turn::Ended };
         Ok((outcome == jit::Outcome::PassOver).then_some(ended))
     }
 
     fn count_miss(&mut self, functions: &Functions, state: &BlockState, warp: &Warp) {
         let (context, pc) = (state.context, warp.pc as usize);
-        if !functions.stops[pc] || !context.prepared.program.is_worth_starting_at(warp.pc) {
+        let is_covered = || functions.all.iter().any(|code| code.tables.covers(warp));
+        if !functions.stops[pc] || is_covered() || !context.prepared.program.is_worth_starting_at(warp.pc) {
             return;
         }
         self.misses.resize(functions.stops.len(), 0);

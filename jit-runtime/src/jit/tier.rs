@@ -3,6 +3,7 @@
 //! The compiler runs on a thread of its own, so that a launch can go on without it, or stop, at any time.
 
 use super::executable::{Executable, Source};
+use super::sample::Sample;
 use crate::state::{Clock, Context, Prepared};
 use crate::totals::{Reason, Reasons};
 use crate::{Engine, Options};
@@ -41,11 +42,11 @@ impl Variants {
         if all.len() == VARIANT_LIMIT {
             all.remove(0);
         }
-        let request =
-            Request { block, exact_sfu: options.sfu == SfuMode::Exact, root: None, lessons: Default::default() };
+        let (exact_sfu, (lessons, profile)) = (options.sfu == SfuMode::Exact, Default::default());
+        let request = Request { block, exact_sfu, root: None, lessons, profile };
         let source = Source::new(&prepared.name, &prepared.program, options);
-        let (gate, state, idle, version, heat) = Default::default();
-        all.push(Arc::new(Variant { source, request, gate, state, idle, version, heat }));
+        let (sample, gate, state, idle, version, heat) = Default::default();
+        all.push(Arc::new(Variant { source, request, sample, gate, state, idle, version, heat }));
         all.last().cloned()
     }
 }
@@ -104,6 +105,7 @@ struct Order {
 pub(crate) struct Variant {
     source: Source,
     request: Request,
+    pub(super) sample: Sample,
     /// Held while a launch waits for the compiler, so that its other threads wait too, and the time is counted once.
     gate: Mutex<()>,
     state: Mutex<State>,
@@ -158,10 +160,10 @@ impl Variant {
         let (_gate, mut state) = (lock(&self.gate), lock(&self.state));
         if state.stage == Stage::New {
             state.stage = Stage::Cold;
-            self.look_up(context, &mut state, &self.first_order());
+            self.look_up(context, &mut state, &Order { request: self.request.clone(), attempt: 0, index: 0 });
         }
         if context.options.engine == Engine::Jit {
-            if state.stage == Stage::Cold {
+            if state.stage == Stage::Cold && !self.sample.is_worth_waiting_for(context) {
                 self.start(&mut state, self.first_order());
             }
             state = self.wait(context, state);
@@ -170,7 +172,7 @@ impl Variant {
     }
 
     fn first_order(&self) -> Order {
-        Order { request: self.request.clone(), attempt: 0, index: 0 }
+        Order { request: Request { profile: self.sample.finish(), ..self.request.clone() }, attempt: 0, index: 0 }
     }
 
     /// What compiling costs, in interpreted warp instructions.
@@ -184,8 +186,8 @@ impl Variant {
     /// many small launches, they go on meanwhile.
     pub(super) fn warm(self: &Arc<Self>, context: &Context, done: u64, ahead: u64) {
         let heat = self.heat.fetch_add(done, Relaxed) + done;
-        let urgent = ahead > self.cost();
-        if !urgent && heat < self.cost() / 2 {
+        let urgent = ahead > self.cost() || context.options.engine == Engine::Jit;
+        if !self.sample.is_over() || !urgent && heat < self.cost() / 2 {
             return;
         }
         let (_gate, mut state) = (lock(&self.gate), lock(&self.state));

@@ -13,12 +13,14 @@ use std::ops::Range;
 const HOST_ARGUMENTS: Range<u8> = 4..16;
 
 /// How much of a value its readers can see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Demand {
     Nothing,
     /// Its value as a float, so one NaN is as good as another.
     Number,
     Bits,
+    /// Its bits, which go to make the high word of an address.
+    Address,
 }
 
 /// What is live at one place.
@@ -26,20 +28,23 @@ pub(crate) enum Demand {
 pub(crate) struct Live {
     pub vars: VarSet,
     /// Those wanted for [`Demand::Bits`].
-    pub bits: VarSet,
+    bits: VarSet,
+    /// Those wanted for [`Demand::Address`].
+    addresses: VarSet,
     /// Those live only in the lanes where a guard holds, in order.
     only_when: SmallVec<[(Var, Guard); 4]>,
 }
 
 impl Live {
     pub fn all(vars: VarSet) -> Live {
-        Live { vars, bits: vars, only_when: SmallVec::new() }
+        Live { vars, bits: vars, addresses: VarSet::default(), only_when: SmallVec::new() }
     }
 
     pub fn demand(&self, var: Var) -> Demand {
         match (self.vars.contains(var), self.bits.contains(var)) {
             (false, _) => Demand::Nothing,
             (true, false) => Demand::Number,
+            (true, true) if self.addresses.contains(var) => Demand::Address,
             (true, true) => Demand::Bits,
         }
     }
@@ -62,6 +67,7 @@ impl Live {
         if guard.table == 0 {
             self.vars.remove(var);
             self.bits.remove(var);
+            self.addresses.remove(var);
             return;
         }
         self.vars.insert(var);
@@ -73,8 +79,11 @@ impl Live {
 
     fn read(&mut self, var: Var, guard: Guard, demand: Demand) {
         self.set(var, either(self.condition(var), guard));
-        if demand == Demand::Bits {
+        if demand >= Demand::Bits {
             self.bits.insert(var);
+        }
+        if demand == Demand::Address {
+            self.addresses.insert(var);
         }
     }
 
@@ -93,6 +102,7 @@ impl Live {
             conditional.map(|var| (var, either(self.condition(var), other.condition(var)))).collect();
         self.vars |= other.vars;
         self.bits |= other.bits;
+        self.addresses |= other.addresses;
         merged.into_iter().for_each(|(var, guard)| self.set(var, guard));
     }
 
@@ -113,6 +123,11 @@ impl Live {
             let passed = passed_on(op, demands[index]);
             for value in &op.operands()[..] {
                 demands[usize::from(value.0)] = passed.max(demands[usize::from(value.0)]);
+            }
+            if let Some(access) = op.access().filter(|_| passed != Demand::Nothing)
+                && let Op::Pack(_, high) = inst.ops[usize::from(access.base.0)]
+            {
+                demands[usize::from(high.0)] = Demand::Address;
             }
         }
         all
@@ -190,7 +205,9 @@ fn passed_on(op: &Op, demand: Demand) -> Demand {
     use Func::*;
     match op {
         _ if demand == Demand::Nothing => demand,
-        Op::SetReg(..) | Op::Pure(Select | FNeg | FAbs | Flush, _) => demand,
+        Op::SetReg(..) => demand,
+        Op::Pure(Add, _) => demand.max(Demand::Bits),
+        Op::Pure(Select | FNeg | FAbs | Flush, _) => demand.min(Demand::Bits),
         Op::Pure(FAdd(_) | FMul(_) | FFma(_) | FMadTruncated | FMin | FMax | FCompare(_) | FSaturate, _) => {
             Demand::Number
         }

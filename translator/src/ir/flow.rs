@@ -117,6 +117,15 @@ pub enum Flow {
     Trap(Trap),
 }
 
+impl Flow {
+    /// What it takes from [`crate::state::Warp::fuel`], where it burns any. A call takes little, so that turns mostly
+    /// end at a loop's back edge, where generated code can end them too.
+    #[inline]
+    pub const fn fuel(&self) -> u32 {
+        if let Flow::Call(_) = self { 1 } else { 64 }
+    }
+}
+
 /// An arrival at a barrier. Operands come from the lowest executing lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Barrier {

@@ -3,8 +3,8 @@
 use crate::ir::{Func, Sign};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Bits {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(in crate::jit) struct Bits {
     /// Those known to be set.
     pub ones: u32,
     pub unknown: u32,

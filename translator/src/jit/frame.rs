@@ -18,14 +18,28 @@ pub struct Extent {
     pub len: u32,
 }
 
+/// Global memory's [`Extent`] is never this close to a multiple of 4 GiB, so a smaller offset can't wrap a wide address
+/// into it.
+pub(crate) const EXTENT_MARGIN: u32 = 1 << 23;
+
 /// The size of every constant bank.
 pub(crate) const BANK_BYTES: u32 = 1 << 16;
 
-/// Runs the ops of one instruction for some lanes, and says whether that went without a fault.
-pub type Interpret = unsafe extern "C" fn(frame: *mut Frame, warp: *mut Warp, pc: Pc, lanes: u32) -> bool;
+macro_rules! function_types {
+    ($abi:literal) => {
+        /// Runs the ops of one instruction for some lanes, and says whether that went without a fault.
+        pub type Interpret = unsafe extern $abi fn(frame: *mut Frame, warp: *mut Warp, pc: Pc, lanes: u32) -> bool;
 
-/// Generated code. It gives turns to the warps from [`Frame::warp`] on, and returns an [`Outcome`]'s number.
-pub type Function = unsafe extern "C" fn(frame: *mut Frame) -> u32;
+        /// Generated code. It gives turns to the warps from [`Frame::warp`] on, and returns an [`Outcome`]'s number.
+        pub type Function = unsafe extern $abi fn(frame: *mut Frame) -> u32;
+    };
+}
+
+// On x86-64 generated code keeps to the System V convention, even under Windows.
+#[cfg(target_arch = "x86_64")]
+function_types!("sysv64");
+#[cfg(not(target_arch = "x86_64"))]
+function_types!("C");
 
 /// One block, as generated code sees it. Everything is reached through here, so the code has no relocations.
 #[derive(Debug)]

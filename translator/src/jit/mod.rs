@@ -1,22 +1,32 @@
 //! Compiles a program to one host function, which runs a block's warps.
 //!
-//! `graph` resolves the reconvergence stack, `plan` finds each value's shape and cuts the graph into segments, `dag`
-//! holds a segment's values, and `emit` lowers them to Cranelift IR at the host's vector width. Cranelift makes machine
-//! code of that, or `x86` does if the vectors are wider than Cranelift's.
+//! 1. `graph` resolves the reconvergence stack, and marks what a profile shows to be cold.
+//! 2. `plan` covers the graph with regions and finds each variable's shape between them. For each region,
+//!    `translate` gives it in the middle IR (`mir`), and `passes` lowers that.
+//! 3. `emit` writes the plan as Cranelift IR, at the host's vector width.
+//! 4. A `target` makes machine code of that.
+//!
+//! `docs/design.md` has a glossary, and follows one kernel through all of these.
 
+mod backend;
 mod bits;
-mod dag;
 mod emit;
+mod error;
 mod frame;
 mod graph;
+mod mir;
+mod passes;
 mod plan;
+mod profile;
 mod request;
-mod segment;
 mod shape;
 mod tables;
-mod x86;
+mod target;
+mod translate;
 
-pub use emit::{Backend, CompileError, Compiled};
+pub use backend::{Backend, Compiled, Listing};
+pub use error::CompileError;
 pub use frame::{Extent, Frame, Function, Interpret, Outcome, Place};
+pub use profile::Profile;
 pub use request::{Guess, Lessons, Request, Root};
 pub use tables::{GuessSite, Tables};

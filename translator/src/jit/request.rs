@@ -1,5 +1,6 @@
 //! What to compile, and for what.
 
+use super::profile::Profile;
 use crate::ir::{Join, Pc};
 use crate::state::Warp;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ pub struct Request {
     pub root: Option<Root>,
     /// What earlier code guessed wrongly too often.
     pub lessons: Lessons,
+    /// Which way branches have gone.
+    pub profile: Profile,
 }
 
 /// A place in the middle of a kernel, for code that the kernel's own doesn't reach: past an indirect branch, or
@@ -39,9 +42,18 @@ impl Root {
     }
 }
 
-/// Something that generated code assumes of an instruction, and checks as it runs.
+/// Something that generated code assumes of an instruction, and guards as it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Guess {
+    /// The warp's fuel lasts through a region. This one is never dropped.
+    Fuel,
+    /// No lane takes a side of a branch that the profile never saw taken.
+    Cold,
+    /// The warp is away from the edges of its data: no affine index is clamped, and no test of bounds fails. Where it
+    /// isn't, a second form of the region runs.
+    Interior,
+    /// A load doesn't touch what an earlier store in its region wrote.
+    Disjoint,
     /// No carry or wrap falls between the lanes of an affine value.
     NoWrap,
     /// The addresses of inactive lanes are in range too.
@@ -52,7 +64,7 @@ pub enum Guess {
     Tame,
     /// The operands of special functions need no rescaling or special case.
     Moderate,
-    /// A lane's own index is small and not negative, so that adding it to a pointer leaves the high word alone.
+    /// An index is small and not negative, so that adding it to a pointer leaves the high word alone.
     Index,
 }
 
@@ -66,9 +78,8 @@ impl Lessons {
         self.0.extend(insts.into_iter().map(|pc| (pc, guess)));
     }
 
-    /// The guesses not to make about an instruction, as a bit for each.
-    pub(super) fn forbidden(&self, pc: Pc) -> u8 {
-        let bits = |guess| if guess == Guess::Ordinary { u8::MAX << guess as u8 } else { 1 << guess as u8 };
-        self.0.range((pc, Guess::NoWrap)..=(pc, Guess::Index)).fold(0, |all, &(_, guess)| all | bits(guess))
+    pub(super) fn forbids(&self, pc: Pc, guess: Guess) -> bool {
+        let learnt = |guess| self.0.contains(&(pc, guess));
+        learnt(guess) || guess > Guess::Ordinary && learnt(Guess::Ordinary)
     }
 }

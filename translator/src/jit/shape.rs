@@ -6,6 +6,7 @@ use crate::ir::{LANES, Reg};
 use crate::state::SCALAR_WORDS;
 use ahash::AHashMap;
 use serde::{Deserialize, Serialize};
+use std::ops::{Range, RangeInclusive};
 
 /// The most groups into which a warp is cut.
 pub(super) const MAX_GROUPS: usize = 4;
@@ -26,19 +27,44 @@ impl Pattern {
 pub(super) struct Patterns {
     /// How many groups of lanes have a base of their own: the rows of a narrow block.
     pub groups: usize,
+    /// How many lanes the code works on. A small block leaves out the rest of its only warp.
+    pub lanes: usize,
     all: Vec<[u32; LANES]>,
     numbers: AHashMap<[u32; LANES], Pattern>,
 }
 
 impl Patterns {
-    pub fn new(block: [u32; 3]) -> Patterns {
-        let groups = match block[0].trailing_zeros() {
+    /// How many groups the rows of a block make in each warp.
+    pub fn groups_of(block: [u32; 3]) -> usize {
+        match block[0].trailing_zeros() {
             _ if block[1] * block[2] == 1 => 1,
             4 => 2,
             3 => 4,
             _ => 1,
-        };
-        Patterns { groups, all: vec![[0; LANES]], numbers: [([0; LANES], Pattern::ZERO)].into_iter().collect() }
+        }
+    }
+
+    /// For a host whose vectors have `vector_lanes`.
+    pub fn new(block: [u32; 3], vector_lanes: usize) -> Patterns {
+        let (groups, threads) = (Patterns::groups_of(block), block.iter().product::<u32>() as usize);
+        let lanes = if groups == 1 { threads.next_power_of_two().clamp(vector_lanes, LANES) } else { LANES };
+        Patterns { groups, lanes, all: vec![[0; LANES]], numbers: [([0; LANES], Pattern::ZERO)].into_iter().collect() }
+    }
+
+    /// The mask of [`Patterns::lanes`].
+    pub fn present(&self) -> u32 {
+        u32::MAX >> (LANES - self.lanes)
+    }
+
+    pub fn lanes_of_groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let size = self.group_lanes().min(self.lanes);
+        (0..self.groups).map(move |group| group * size..(group + 1) * size)
+    }
+
+    /// The least and the greatest of some lanes' constants, read as signed.
+    pub fn extremes(&self, pattern: Pattern, lanes: Range<usize>) -> RangeInclusive<i64> {
+        let signed = self.all[pattern.0 as usize][lanes].iter().map(|&add| i64::from(add as i32));
+        signed.clone().min().unwrap_or(0)..=signed.max().unwrap_or(0)
     }
 
     pub fn group_lanes(&self) -> usize {
@@ -90,6 +116,20 @@ pub(super) enum Shape {
 }
 
 impl Shape {
+    /// The shape that fits every one of some rows.
+    pub fn of_rows(rows: &[[u32; LANES]], patterns: &mut Patterns) -> Shape {
+        let whole = |row: &[u32; LANES]| ([row[0]; MAX_GROUPS], row.map(|value| value.wrapping_sub(row[0])));
+        for grouped in [false, true] {
+            let split: Vec<_> =
+                rows.iter().map(|row| if grouped { patterns.by_group(row) } else { whole(row) }).collect();
+            if let Some((_, lanes)) = split.first().filter(|first| split.iter().all(|(_, lanes)| *lanes == first.1)) {
+                let bits = Bits::common(split.iter().flat_map(|(bases, _)| *bases));
+                return Shape::Affine(AffineShape { pattern: patterns.intern(*lanes), grouped, bits });
+            }
+        }
+        Shape::Varying
+    }
+
     pub fn uniform(bits: Bits) -> Shape {
         Shape::Affine(AffineShape { pattern: Pattern::ZERO, grouped: false, bits })
     }
@@ -136,10 +176,16 @@ impl AffineShape {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Shapes(Box<[Shape; Var::COUNT]>);
 
+impl Default for Shapes {
+    fn default() -> Shapes {
+        Shapes(Box::new([Shape::Dead; Var::COUNT]))
+    }
+}
+
 impl Shapes {
     /// Gives `vars` their shapes, and leaves the rest dead.
     pub fn new(vars: VarSet, mut shape: impl FnMut(Var) -> Shape) -> Shapes {
-        let mut shapes = Shapes(Box::new([Shape::Dead; Var::COUNT]));
+        let mut shapes = Shapes::default();
         vars.iter().for_each(|var| shapes[var] = shape(var));
         shapes
     }
@@ -167,6 +213,6 @@ impl std::ops::IndexMut<Var> for Shapes {
 }
 
 /// The word of [`crate::state::Warp::scalars`] that holds one of a register's bases.
-pub(super) fn base_word(var: Var, group: usize, groups: usize) -> usize {
-    WAITING_WORDS + var.index() * groups + group
+pub(super) fn base_word(var: Var, group: usize) -> usize {
+    WAITING_WORDS + group * Reg::COUNT + var.index()
 }

@@ -1,5 +1,6 @@
 //! The tables that go with generated code, and the moves between its form of a warp and the interpreter's.
 
+use super::profile::Profile;
 use super::request::Guess;
 use super::shape::{AffineShape, MAX_GROUPS, Shape, base_word};
 use crate::analyze::{Var, VarSet};
@@ -23,15 +24,17 @@ pub(super) struct Point {
     pub pc: Pc,
     pub joins: Vec<(Join, Pc)>,
     pub waiters: Vec<Waiter>,
-    /// Whether the code takes every lane to be active or waiting.
+    /// Whether the code takes every thread to be active or waiting.
     pub complete: bool,
+    /// The active lanes, if the code takes them to be known.
+    pub active: Option<u32>,
     /// What the active lanes will read.
     pub needs: VarSet,
     /// The variables that aren't simply where the interpreter keeps them. Patterns count in the tables' own list.
     pub shapes: Vec<(Var, Shape)>,
 }
 
-/// A check in generated code.
+/// A guard in generated code.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GuessSite {
     /// The value for [`Warp::resume`] when it fails.
@@ -40,7 +43,7 @@ pub struct GuessSite {
     pub guess: Guess,
     /// Of which instructions.
     pub insts: Vec<Pc>,
-    /// The straight-line code around them.
+    /// The code around them.
     pub neighbours: Range<Pc>,
 }
 
@@ -52,17 +55,25 @@ pub struct Tables {
     pub(super) points: Vec<Point>,
     /// The points where a warp can enter, in order of address.
     pub(super) entries: Vec<(Pc, u32)>,
+    /// The [`place`]s, in order, that the code passes through or has guessed to be cold.
+    pub(super) covered: Vec<u64>,
+    pub(super) profile: Profile,
     pub(super) guesses: Vec<GuessSite>,
     pub(super) patterns: Vec<[u32; LANES]>,
     /// Each as an instruction and one of its ops.
     pub(super) calls: Vec<(Pc, usize)>,
 }
 
+/// A number for an instruction under some join points. It only steers what is compiled, so two may collide.
+pub(super) fn place(pc: Pc, joins: impl Iterator<Item = Pc>) -> u64 {
+    joins.fold(pc.into(), |number: u64, target| number.wrapping_mul(0x1_0000_01b3) ^ u64::from(target))
+}
+
 impl Tables {
     /// The value for [`Warp::resume`] that starts the kernel. The code sets up all else but [`Warp::status`].
     pub const START: u32 = 1;
 
-    /// The checks that the code makes.
+    /// The guards that the code makes.
     pub fn guesses(&self) -> &[GuessSite] {
         &self.guesses
     }
@@ -84,6 +95,17 @@ impl Tables {
     /// The instructions at which [`Tables::enter`] may succeed.
     pub fn entries(&self) -> impl Iterator<Item = Pc> {
         self.entries.iter().map(|&(pc, _)| pc)
+    }
+
+    /// Whether a warp is inside one of the code's regions, or on a cold path, so that it will soon reach an entry.
+    pub fn covers(&self, warp: &Warp) -> bool {
+        let joins = warp.stack.iter().filter(|entry| entry.join.is_some()).map(|entry| entry.target);
+        self.covered.binary_search(&place(warp.pc, joins)).is_ok()
+    }
+
+    /// The profile that the code was compiled with.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
     }
 
     /// The instruction at which a warp is suspended.
@@ -109,9 +131,8 @@ impl Tables {
             match (shape, var.pred()) {
                 (Shape::Lanes(lanes), Some(pred)) => warp.preds[pred] = lanes,
                 (Shape::Affine(shape), None) => {
-                    let stored = |group| {
-                        warp.scalars[base_word(var, if shape.grouped { group % self.groups } else { 0 }, self.groups)]
-                    };
+                    let stored =
+                        |group| warp.scalars[base_word(var, if shape.grouped { group % self.groups } else { 0 })];
                     let bases = std::array::from_fn(|group| shape.bits.constant().unwrap_or_else(|| stored(group)));
                     warp.regs[var.index()] = self.row(shape, bases);
                 }
@@ -135,7 +156,8 @@ impl Tables {
             let point = &self.points[resume as usize];
             let Some(beneath) = self.take_stack(point, warp) else { return false };
             let present = warp.scalars[..point.waiters.len()].iter().fold(warp.mask, |present, lanes| present | lanes);
-            let fits = (present == u32::MAX || !point.complete)
+            let fits = (present == warp.threads || !point.complete)
+                && point.active.is_none_or(|lanes| lanes == warp.mask)
                 && point.shapes.iter().all(|&(var, shape)| self.take_value(point, warp, var, shape));
             if fits {
                 warp.stack.truncate(beneath);
@@ -197,7 +219,7 @@ impl Tables {
         let bases = std::array::from_fn(|group| of_group(group).filter(|_| shape.grouped).unwrap_or(any));
         let expected = self.row(shape, bases);
         let wrong = (0..LANES).fold(0, |wrong, lane| wrong | u32::from(expected.0[lane] != row[lane]) << lane);
-        (0..self.groups).for_each(|group| warp.scalars[base_word(var, group, self.groups)] = bases[group]);
+        (0..self.groups).for_each(|group| warp.scalars[base_word(var, group)] = bases[group]);
         wrong & readers == 0 && bases.iter().all(|&base| shape.bits.admits(base))
     }
 }

@@ -1,208 +1,118 @@
-//! Takes a warp through a segment's vectors.
+//! Takes a warp through a region's vectors.
 //!
-//! A warp is two, four or eight chunks, each one vector. A segment is done for a few chunks at a time: written out if it is short,
-//! else in a loop. Under a partial mask the loop visits only the chunks that have an active lane.
+//! A warp is up to eight chunks, each one vector, and a strip is the chunks that go through together. Strips are
+//! written out if the region is short, else looped over. Under a partial mask the loop skips those that are idle.
 
-use super::MEMORY;
-use super::control::Activity;
+use super::clif::{Activity, MEMORY};
 use super::lanes::{Chunks, Hoisted};
+use super::layout::Layout;
+use super::region::Lowering;
 use super::registers::Allocation;
-use super::schedule::{Order, Schedule, Sink, Step, is_lazy};
-use super::segment::Lowering;
+use super::schedule::{Schedule, Sink, Step, is_lazy};
 use super::stores::Staged;
 use super::vector::{Vector, reads_floats};
-use crate::ir::Func;
-use crate::jit::dag::{Class, Id, Node, Suspect, Symptom, TINY_EXPONENT};
+use crate::ir::{Func, LANES};
+use crate::jit::mir::{Class, Guard, Home, Id, Op, TINY_EXPONENT, Test};
 use crate::jit::request::Guess;
-use crate::jit::x86::Vectors;
+use crate::jit::target::Intrinsic;
+use crate::state::Row;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, InstructionData, Value};
 use smallvec::SmallVec;
 
-/// Segments of up to this many steps are written out for every chunk; those that gain by it, up to `LIGHT`.
-const SHORT: usize = 16;
-const LIGHT: usize = 48;
-
-/// Up to this many steps for each four lanes in a chunk, skipping idle chunks isn't worth a test.
-const TRIVIAL: usize = 10;
-
-/// From this many steps, heeding the mask costs too little to be worth a second version of one chunk at a time.
-const LONG: usize = 80;
-
-/// Twice the code must save one part in this many of the time.
-const WORTH_DOUBLING: u32 = 14;
-
-/// How a segment's vectors are emitted.
-struct Layout {
-    allocation: Allocation,
-    written_out: bool,
-}
-
-/// What a segment gathers from chunk to chunk.
+/// What a region gathers from chunk to chunk.
 struct Totals {
-    /// For each guess that has suspects, the lanes that show it to be wrong.
+    /// For each guess that is guarded on vectors, the lanes that show it to be wrong.
     doubts: Vec<(Guess, Value)>,
-    /// For each word output that is a vector of booleans, its mask.
-    preds: Vec<(usize, Value)>,
+    /// The masks of booleans that are in vectors.
+    masks: Vec<(Id, Value)>,
 }
 
 impl Totals {
     fn values(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.doubts.iter_mut().map(|(_, value)| value).chain(self.preds.iter_mut().map(|(_, value)| value))
+        self.doubts.iter_mut().map(|(_, value)| value).chain(self.masks.iter_mut().map(|(_, value)| value))
     }
 }
 
-impl Lowering<'_, '_, '_> {
-    /// The vectors, suspects and stores, in as many versions as pay.
-    pub fn vectors(&mut self) {
-        let (schedule, segment) = (Schedule::new(self, Order::Original), self.segment);
-        if schedule.steps.is_empty() && segment.stores.is_empty() {
-            return;
-        }
+impl Lowering<'_, '_> {
+    /// Works out the vectors and tests their guards. Gives each store's values.
+    pub fn vectors(&mut self) -> Vec<Staged> {
+        let (Layout { schedule, allocation, written_out }, effects, region) =
+            (self.layout(), self.effects, self.region);
         self.prepare(&schedule);
-        let (schedule, full) = self.best_order(schedule);
-        let blends = segment.rows.iter().any(|row| row.old.is_some());
-        let harmless = !blends && segment.stores.is_empty() && self.dag.suspects.is_empty();
-        if self.e.activity == Activity::Full || harmless && schedule.steps.len() <= TRIVIAL * self.e.lanes / 4 {
-            return self.version(&schedule, &full, None);
-        }
-        let (mask, done) = (self.e.mask(), self.e.b.create_block());
-        let differs = schedule.steps.len() < LONG || full.allocation.together > 1 || !segment.stores.is_empty();
-        if differs && self.e.thorough {
-            let (partial, masked) = (self.e.b.ins().icmp_imm_s(IntCC::NotEqual, mask, -1), self.e.b.create_block());
-            if self.e.activity == Activity::MostlyFull {
-                self.e.b.set_cold_block(masked);
-            }
-            self.e.branch_if(partial, masked);
-            self.version(&schedule, &full, None);
-            self.e.b.ins().jump(done, &[]);
-            self.e.b.switch_to_block(masked);
-        }
-        self.version(&schedule, &self.masked_layout(&schedule, blends), Some(mask));
-        self.e.b.ins().jump(done, &[]);
-        self.e.b.switch_to_block(done);
-    }
-
-    fn best_order(&self, original: Schedule) -> (Schedule, Layout) {
-        let layout = self.full_layout(&original);
-        if !self.e.thorough
-            || layout.allocation.evictions.is_empty() && layout.allocation.together >= self.e.chunks().min(4)
-        {
-            return (original, layout);
-        }
-        let other = Schedule::new(self, Order::DepthFirst);
-        let other_layout = self.full_layout(&other);
-        if other_layout.allocation.time < layout.allocation.time { (other, other_layout) } else { (original, layout) }
-    }
-
-    fn guesses(&self) -> Vec<Guess> {
-        let mut guesses: Vec<_> = self.dag.suspects.iter().map(|suspect| suspect.guess).collect();
-        guesses.sort_unstable();
-        guesses.dedup();
-        guesses
-    }
-
-    /// `reserved` registers are taken throughout, besides those for totals.
-    fn allocate(&self, schedule: &Schedule, together: usize, reserved: usize) -> Allocation {
-        let tiny = self.dag.suspects.iter().any(|suspect| suspect.symptom == Symptom::Tiny);
-        // One is kept for the copies that two-operand instructions need.
-        let free = self.e.wide.map_or(16, Vectors::registers) - 1 - self.guesses().len() - usize::from(tiny) - reserved;
-        Allocation::new(schedule, self.dag, together, self.e.chunks(), free)
-    }
-
-    fn full_layout(&self, schedule: &Schedule) -> Layout {
-        let (steps, chunks, groups) = (schedule.steps.len(), self.e.chunks(), self.e.tables.groups);
-        let (written_out, choices): (_, &[usize]) = match (steps, chunks) {
-            _ if !self.e.thorough => (steps <= 1, &[1]),
-            (_, 2) => (true, &[2, 1]),
-            (..=LIGHT, 4) => (true, &[4, 2]),
-            (..=SHORT, _) => (true, &[8, 4]),
-            // In a loop, chunks that go round together must be of one group, and can't share loads with another.
-            (..=LIGHT, _) if groups > 1 => (true, &[8, 4, 2]),
-            _ => (false, &[1, 2, 4]),
-        };
-        let handicap = |allocation: &Allocation| {
-            let doublings = if written_out { 0 } else { allocation.together.ilog2() };
-            allocation.time / WORTH_DOUBLING * doublings + allocation.time
-        };
-        let choices = choices.iter().filter(|&&together| written_out || together * groups <= chunks);
-        let allocation = choices.map(|&together| self.allocate(schedule, together, 0)).min_by_key(handicap);
-        let allocation = allocation.expect("there is always a choice");
-        Layout { written_out: written_out || allocation.together == chunks, allocation }
-    }
-
-    fn masked_layout(&self, schedule: &Schedule, blends: bool) -> Layout {
-        let (steps, chunks) = (schedule.steps.len(), self.e.chunks());
-        let written_out = self.e.thorough && matches!((steps, chunks), (..=LIGHT, 2) | (..=SHORT, 4));
-        let together = if written_out { chunks } else { 1 };
-        Layout { allocation: self.allocate(schedule, together, usize::from(blends) * together), written_out }
-    }
-
-    /// One version: for every lane, or for those in `mask`.
-    fn version(&mut self, schedule: &Schedule, layout: &Layout, mask: Option<Value>) {
-        let (segment, allocation) = (self.segment, &layout.allocation);
-        let mut staged: Vec<_> =
-            segment.stores.iter().map(|store| self.stage(store, layout.written_out, mask.is_some())).collect();
+        self.copy_shuffled_rows();
+        let mask = (self.e.activity != Activity::Full).then(|| self.e.mask());
+        let stage = |store| self.stage(store, written_out, mask.is_some() || !region.is_all(store.access.lanes));
+        let mut staged: Vec<_> = effects.stores.iter().map(stage).collect();
         let doubts = self.guesses().into_iter().map(|guess| (guess, self.e.constant(0))).collect();
-        let preds = (0..segment.words.len()).filter(|&word| self.dag[segment.words[word].value].class == Class::Vector);
-        let mut totals = Totals { doubts, preds: preds.map(|word| (word, self.e.int(0))).collect() };
-        if layout.written_out {
-            let hoisted = self.hoist(schedule, allocation, false);
-            if mask.is_some() {
-                self.fill_old_rows(&hoisted);
-            }
-            for first in (0..self.e.chunks()).step_by(allocation.together) {
-                let mut chunks = Chunks::fixed(&hoisted, first..first + allocation.together).masked(mask);
-                self.steps(schedule, allocation, &mut chunks, &mut totals, &mut staged);
-            }
-        } else if !schedule.steps.is_empty() {
-            self.in_a_loop(schedule, allocation, mask, &mut totals, &mut staged);
-        }
-        totals.doubts.into_iter().for_each(|(guess, found)| self.test_suspects(guess, found));
-        for (word, total) in totals.preds {
-            let old = segment.words[word].old.map(|old| self.scalar(old));
-            let lanes = self.merge_lanes(total, old);
-            self.e.store_warp_word(segment.words[word].offset, lanes);
-        }
-        segment.stores.iter().zip(staged).for_each(|(store, staged)| self.commit(store, staged, mask));
-    }
+        let masks = effects.masks.iter().filter(|&&id| region[id].class == Class::Vector);
+        let mut totals = Totals { doubts, masks: masks.map(|&id| (id, self.e.int(0))).collect() };
 
-    fn in_a_loop(
-        &mut self,
-        schedule: &Schedule,
-        allocation: &Allocation,
-        mask: Option<Value>,
-        totals: &mut Totals,
-        staged: &mut [Staged],
-    ) {
-        let hoisted = self.hoist(schedule, allocation, true);
-        let first: Vec<_> = totals.values().map(|value| *value).collect();
-        let body = |this: &mut Self, lane, values: &[Value]| {
-            totals.values().zip(values).for_each(|(total, &value)| *total = value);
-            let mut chunks = Chunks::moving(&hoisted, lane, allocation.together, mask);
-            this.steps(schedule, allocation, &mut chunks, totals, staged);
-            totals.values().map(|value| *value).collect()
-        };
-        if let Some(mask) = mask {
-            self.fill_old_rows(&hoisted);
-            let firsts = self.active_chunks(mask);
-            self.for_each_bit(firsts, &first, false, body);
+        let (hoisted, together) = (self.hoist(&schedule, &allocation, !written_out), allocation.together);
+        self.fill_old_rows(&hoisted);
+        let skipping = mask.filter(|_| self.skips_idle && !written_out);
+        if written_out {
+            for first in (0..self.e.chunks()).step_by(together) {
+                let mut chunks = Chunks::fixed(&hoisted, first..first + together).masked(mask);
+                self.steps(&schedule, &allocation, &mut chunks, &mut totals, &mut staged);
+            }
         } else {
-            self.for_each_lane(self.e.lanes * allocation.together, &first, body);
+            let first: Vec<_> = totals.values().map(|value| *value).collect();
+            self.for_each_strip(together, skipping, &first, |this, lane, values| {
+                totals.values().zip(values).for_each(|(total, &value)| *total = value);
+                let mut chunks = Chunks::moving(&hoisted, lane, together, mask);
+                this.steps(&schedule, &allocation, &mut chunks, &mut totals, &mut staged);
+                totals.values().map(|value| *value).collect()
+            });
         }
+        totals
+            .doubts
+            .into_iter()
+            .for_each(|(guess, found)| self.test_vectors(guess, found, skipping.map(|_| together)));
+        self.scalars.extend(totals.masks.into_iter().map(|(id, lanes)| ((id, 0), lanes)));
+        staged
     }
 
     /// Inactive lanes keep a register's old value, so one that was in scalars must first be spread over its row.
     fn fill_old_rows(&mut self, hoisted: &Hoisted) {
-        for row in &self.segment.rows {
+        for row in &self.effects.rows {
             let Some(old) = row.old.filter(|_| !row.in_use) else { continue };
-            let mut chunks = Chunks::fixed(hoisted, 0..self.e.chunks());
+            let (mut chunks, (base, offset)) = (Chunks::fixed(hoisted, 0..self.e.chunks()), self.place_of(row.home));
             for chunk in 0..self.e.chunks() {
                 let value = self.word(&mut chunks, old, chunk, self.e.ints());
-                self.e.store(value, self.warp, row.offset + self.e.vector_bytes() * chunk);
+                self.e.store(value, base, offset as usize + self.e.vector_bytes() * chunk);
             }
         }
+    }
+
+    /// An early strip may overwrite words that a later one shuffles.
+    fn copy_shuffled_rows(&mut self) {
+        for op in self.region.ops() {
+            let &Op::Shuffle(home, _) = op else { continue };
+            if !self.shuffled.contains_key(&home) {
+                let ((base, row), copy) = (self.place_of(home), self.e.take_scratch(size_of::<Row>()));
+                for offset in (0..size_of::<Row>()).step_by(self.e.vector_bytes()) {
+                    let words = self.e.load(self.e.ints(), base, row as usize + offset);
+                    self.e.store(words, self.stack, copy as usize + offset);
+                }
+                self.shuffled.insert(home, copy);
+            }
+        }
+    }
+
+    /// Each lane's word from the lane of a row that it names.
+    fn shuffle_row(&mut self, home: Home, sources: Value) -> Value {
+        let (copy, bytes, ints) = (self.shuffled[&home] as usize, self.e.vector_bytes(), self.e.ints());
+        let pick = |first: usize| {
+            let [low, high] = [first, first + 1].map(|chunk| self.e.load(ints, self.stack, copy + chunk * bytes));
+            self.e.intrinsic(Intrinsic::Lookup, &[sources, low, high])
+        };
+        let halves: Vec<_> = (0..LANES * 4 / bytes).step_by(2).map(pick).collect();
+        let &[low, high] = &halves[..] else { return halves[0] };
+        let last_of_low = self.e.constant(LANES as u32 / 2 - 1);
+        let in_high = self.e.b.ins().icmp(IntCC::SignedGreaterThan, sources, last_of_low);
+        self.e.choose(in_high, high, low)
     }
 
     fn steps(
@@ -223,20 +133,20 @@ impl Lowering<'_, '_, '_> {
                 while let Some((_, (victim, other))) = evictions.next_if(|(at, _)| *at == (now, chunk - range.start)) {
                     self.evict(chunks, *victim, range.start + other);
                 }
-                if self.dag[id].class == Class::Vector && !is_lazy(self.dag[id].node) {
+                if self.region[id].class == Class::Vector && !is_lazy(self.region[id].op) {
                     let result = self.work_out(chunks, self.oriented(schedule, now), chunk);
                     chunks.remember(id, chunk, result);
                 }
                 for &sink in &step.sinks {
                     match sink {
                         Sink::Row(index) => self.write_row(step, chunks, index, chunk),
-                        Sink::Suspect(Suspect { symptom: Symptom::Tiny, .. }) => {
+                        Sink::Guard(Guard { test: Test::NotTiny, .. }) => {
                             let so_far = &mut smallest[if chunks.mask.is_some() { chunk - range.start } else { 0 }];
                             *so_far = Some(self.smallest(chunks, id, chunk, *so_far));
                         }
-                        Sink::Suspect(suspect) => self.examine(chunks, chunk, suspect, totals),
+                        Sink::Guard(guard) => self.examine(chunks, chunk, guard, totals),
                         Sink::Store(index, at) => self.hold(chunks, id, chunk, &mut staged[index], at),
-                        Sink::Pred(index) => self.collect_lanes(chunks, id, chunk, index, totals),
+                        Sink::Mask => self.collect_lanes(chunks, id, chunk, totals),
                     }
                 }
             }
@@ -249,34 +159,40 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// A step's node. The host's multiply-add overwrites its first operand, which is best one that isn't read again.
-    fn oriented(&self, schedule: &Schedule, now: usize) -> Node {
-        let lasts = |id: Id| self.dag[id].class == Class::Uniform || schedule.next_use(id, now + 1).is_some();
-        match self.dag[schedule.steps[now].value].node {
-            Node::Pure(func @ (Func::FFma(_) | Func::DFma(_)), [a, b, c]) if lasts(a) => Node::Pure(func, [b, a, c]),
-            node => node,
+    /// A step's op. The host's multiply-add overwrites its first operand, which is best one that isn't read again.
+    fn oriented(&self, schedule: &Schedule, now: usize) -> Op {
+        let lasts = |id: Id| self.region[id].class == Class::Uniform || schedule.next_use(id, now + 1).is_some();
+        match self.region[schedule.steps[now].value].op {
+            Op::Pure(func @ (Func::FFma(_) | Func::DFma(_)), [a, b, c]) if lasts(a) => Op::Pure(func, [b, a, c]),
+            op => op,
         }
     }
 
-    pub fn work_out(&mut self, chunks: &mut Chunks, node: Node, chunk: usize) -> Vector {
-        let kind = if reads_floats(node) { self.e.floats() } else { self.e.ints() };
+    pub fn work_out(&mut self, chunks: &mut Chunks, op: Op, chunk: usize) -> Vector {
+        let kind = if reads_floats(op) { self.e.floats() } else { self.e.ints() };
         let operands: SmallVec<[Vector; 3]> =
-            node.operands().into_iter().map(|id| self.vector(chunks, id, chunk, kind)).collect();
-        self.e.apply(self.dag, node, &operands)
+            op.operands().into_iter().map(|id| self.vector(chunks, id, chunk, kind)).collect();
+        if let Op::Shuffle(home, _) = op {
+            let sources = self.e.as_ints(operands[0].word());
+            return self.shuffle_row(home, sources).into();
+        }
+        self.e.apply(self.region, op, &operands)
     }
 
     fn write_row(&mut self, step: &Step, chunks: &mut Chunks, index: usize, chunk: usize) {
-        let row = self.segment.rows[index];
+        let row = self.effects.rows[index];
         let mut value = self.word(chunks, row.value, chunk, self.e.ints());
         let blends = row.old.is_some() && chunks.mask.is_some();
-        let (base, offset) = self.in_row(chunks, self.warp, chunk);
-        let rescued = step.rescued.iter().copied().find(|&id| self.dag[id].node == Node::Row(row.offset));
+        let (base, start) = self.place_of(row.home);
+        let (base, offset) = self.in_row(chunks, base, chunk);
+        let offset = offset + start as usize;
+        let rescued = step.rescued.iter().copied().find(|&id| self.region[id].op == Op::Row(row.home));
         if let Some(id) = rescued {
             self.vector(chunks, id, chunk, self.e.ints());
             chunks.overwritten.push((id, chunk));
         }
         if blends || self.saved_rows[index].is_some() {
-            let old = self.e.load(self.e.ints(), base, offset + row.offset);
+            let old = self.e.load(self.e.ints(), base, offset);
             if let Some(saved) = self.saved_rows[index] {
                 self.store_scratch(chunks, old, saved, chunk);
             }
@@ -285,7 +201,7 @@ impl Lowering<'_, '_, '_> {
                 value = self.e.choose(active, value, old);
             }
         }
-        self.e.b.ins().store(MEMORY, value, base, (offset + row.offset) as i32);
+        self.e.b.ins().store(MEMORY, value, base, offset as i32);
     }
 
     /// Doubling a float's bits drops its sign, and the bias sends zero to the top of the signed order.
@@ -296,10 +212,10 @@ impl Lowering<'_, '_, '_> {
         so_far.map_or(key, |so_far| self.e.b.ins().smin(so_far, key))
     }
 
-    fn examine(&mut self, chunks: &mut Chunks, chunk: usize, suspect: Suspect, totals: &mut Totals) {
-        let found = match suspect.symptom {
-            Symptom::DoubleNan => {
-                let value = self.vector(chunks, suspect.value, chunk, self.e.ints());
+    fn examine(&mut self, chunks: &mut Chunks, chunk: usize, guard: Guard, totals: &mut Totals) {
+        let found = match guard.test {
+            Test::Number => {
+                let value = self.vector(chunks, guard.value, chunk, self.e.ints());
                 let [low, high] = self.e.doubles_of(&value);
                 if chunks.mask.is_none() {
                     self.e.b.ins().fcmp(FloatCC::Unordered, low, high)
@@ -308,14 +224,14 @@ impl Lowering<'_, '_, '_> {
                     self.e.low_words(low, high)
                 }
             }
-            Symptom::NotFinite => {
-                let value = self.word(chunks, suspect.value, chunk, self.e.floats());
+            Test::Finite => {
+                let value = self.word(chunks, guard.value, chunk, self.e.floats());
                 let difference = self.e.b.ins().fsub(value, value);
                 self.e.is_nan(difference)
             }
-            _ => self.word(chunks, suspect.value, chunk, self.e.ints()),
+            _ => self.word(chunks, guard.value, chunk, self.e.ints()),
         };
-        self.accumulate(chunks, chunk, totals, suspect.guess, found);
+        self.accumulate(chunks, chunk, totals, guard.guess, found);
     }
 
     fn accumulate(&mut self, chunks: &mut Chunks, chunk: usize, totals: &mut Totals, guess: Guess, found: Value) {
@@ -343,8 +259,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Adds a boolean's latest chunks to its mask, four narrow ones at a time if there are so many.
-    fn collect_lanes(&mut self, chunks: &mut Chunks, id: Id, chunk: usize, word: usize, totals: &mut Totals) {
-        let size = if self.e.wide.is_none() && chunks.range().len() >= 4 { 4 } else { 1 };
+    fn collect_lanes(&mut self, chunks: &mut Chunks, id: Id, chunk: usize, totals: &mut Totals) {
+        let size = if !self.e.target.wide && chunks.range().len() >= 4 { 4 } else { 1 };
         if !(chunk + 1).is_multiple_of(size) {
             return;
         }
@@ -361,7 +277,7 @@ impl Lowering<'_, '_, '_> {
         if let Some(lane) = chunks.lane {
             lanes = self.e.b.ins().ishl(lanes, lane);
         }
-        for (_, total) in totals.preds.iter_mut().filter(|(other, _)| *other == word) {
+        for (_, total) in totals.masks.iter_mut().filter(|(other, _)| *other == id) {
             *total = self.joined(*total, lanes);
         }
     }

@@ -1,10 +1,10 @@
 //! Wide loads whose lanes aren't adjacent in memory.
 
+use super::clif::{Clif, MEMORY};
 use super::vector::Vector;
 use super::width::PerLane;
-use super::{Emitter, MEMORY};
 use crate::ir::{Sign, Width};
-use crate::jit::x86::Intrinsic;
+use crate::jit::target::Intrinsic;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, Value};
 use smallvec::SmallVec;
@@ -12,14 +12,17 @@ use smallvec::SmallVec;
 /// A load and a shuffle cost about as much as this many of a gather's lanes.
 const LANES_PER_LOAD: usize = 2;
 
-impl Emitter<'_, '_> {
+impl Clif<'_> {
     /// From constant distances past one base. Only quads may have a base for each lane.
     pub(super) fn load_apart(&mut self, lanes: &[(Value, i32)], width: Width) -> Vector {
         let (base, distances): (_, PerLane<i32>) = (lanes[0].0, lanes.iter().map(|&(_, distance)| distance).collect());
         let picked = match width {
-            Width::Word => self.pick_words(base, &distances).map(Vector::from),
+            Width::Word => {
+                self.pick_words(base, &distances).or_else(|| self.blend_words(base, &distances)).map(Vector::from)
+            }
             Width::Double => {
-                let words: Vec<_> = distances.iter().flat_map(|&distance| [distance, distance + 4]).collect();
+                let in_order = (0..self.lanes).map(|place| distances[self.lane_of_double(place)]);
+                let words: Vec<_> = in_order.flat_map(|distance| [distance, distance + 4]).collect();
                 let [low, high] = [0, self.lanes].map(|first| self.pick_words(base, &words[first..][..self.lanes]));
                 low.zip(high).map(|(low, high)| Vector::Doubles([low, high]))
             }
@@ -68,6 +71,19 @@ impl Emitter<'_, '_> {
         Some(so_far)
     }
 
+    /// Spreads each word and blends it in, which is quicker than AVX2's gather.
+    fn blend_words(&mut self, base: Value, distances: &[i32]) -> Option<Value> {
+        (!self.target.mask_registers).then_some(())?;
+        let (lanes, ints, mut so_far) = (self.lanes, self.ints(), None);
+        for (_, &distance) in distances.iter().enumerate().filter(|&(lane, it)| !distances[..lane].contains(it)) {
+            let word = self.b.ins().load(I32, MEMORY, base, distance);
+            let spread = self.b.ins().splat(ints, word);
+            let source = |lane| if distances[lane] == distance { lanes + lane } else { lane };
+            so_far = Some(so_far.map_or(spread, |so_far| self.shuffle(so_far, spread, source)));
+        }
+        so_far
+    }
+
     /// Bytes or halves that are all at the same place in their words.
     fn pick_parts(&mut self, base: Value, distances: &[i32], bits: u32, sign: Sign) -> Option<Value> {
         let words: PerLane<i32> = distances.iter().map(|distance| distance - distances[0]).collect();
@@ -89,9 +105,12 @@ impl Emitter<'_, '_> {
     pub(super) fn gather(&mut self, base: Value, offsets: Value, width: Width) -> Vector {
         match width {
             Width::Byte(sign) | Width::Half(sign) => self.gather_parts(base, offsets, 8 * width.bytes(), sign).into(),
-            Width::Double => Vector::Doubles(
-                [false, true].map(|upper| self.intrinsic(Intrinsic::GatherDoubles { upper }, &[base, offsets])),
-            ),
+            Width::Double => {
+                let offsets = self.in_order_of_doubles(offsets);
+                Vector::Doubles(
+                    [false, true].map(|upper| self.intrinsic(Intrinsic::GatherDoubles { upper }, &[base, offsets])),
+                )
+            }
             _ => self.intrinsic(Intrinsic::Gather, &[base, offsets]).into(),
         }
     }

@@ -1,6 +1,6 @@
 //! Values that are in the host's registers already, so that straight-line code doesn't load them again.
 
-use super::{Emitter, MEMORY};
+use super::clif::{Clif, MEMORY};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
 
@@ -13,14 +13,14 @@ enum Key {
     Sum(Value, Value),
 }
 
-/// What is known in one block. Going to any other forgets it, unless by [`Emitter::continue_in`].
+/// What is known in one block. Going to any other forgets it, unless by [`Clif::continue_in`].
 #[derive(Clone, Default)]
 pub(super) struct Known {
     block: Option<Block>,
     values: Vec<(Key, Value)>,
 }
 
-impl Emitter<'_, '_> {
+impl Clif<'_> {
     /// What is known here.
     pub(super) fn known(&mut self) -> &mut Known {
         if self.known.block != self.b.current_block() {
@@ -52,14 +52,14 @@ impl Emitter<'_, '_> {
     pub(super) fn set_warp(&mut self, warp: Value) {
         self.b.ins().set_pinned_reg(warp);
         self.known().values.retain(|(key, _)| matches!(key, Key::Frame | Key::InFrame(..)));
-        if self.wide.is_none() {
+        if !self.target.wide {
             self.known.values.push((Key::Warp, warp));
         }
     }
 
     pub(super) fn frame(&mut self) -> Value {
         // Our own code generator keeps the parameter in a register.
-        if let Some(entry) = self.b.func.layout.entry_block().filter(|_| self.wide.is_some()) {
+        if let Some(entry) = self.b.func.layout.entry_block().filter(|_| self.target.wide) {
             return self.b.block_params(entry)[0];
         }
         self.recall(Key::Frame, |this| this.b.ins().stack_load(I64, I64, this.scratch, 0))
@@ -85,7 +85,7 @@ impl Emitter<'_, '_> {
         self.recall(Key::Sum(a.min(b), a.max(b)), |this| this.b.ins().iadd(a, b))
     }
 
-    /// Every store to a word that [`Emitter::warp_word`] reads goes through here.
+    /// Every store to a word that [`Clif::warp_word`] reads goes through here.
     pub(super) fn store_warp_word(&mut self, offset: usize, value: Value) {
         let warp = self.warp();
         self.store(value, warp, offset);

@@ -1,17 +1,17 @@
 //! Fetches any value for one chunk of lanes, whether the chunk is known now or is a loop's variable.
 
-use super::MEMORY;
+use super::clif::MEMORY;
 use super::loads::Walk;
+use super::region::Lowering;
 use super::registers::{Allocation, Part, can_be_remade};
 use super::schedule::Schedule;
-use super::segment::Lowering;
 use super::vector::Vector;
 use super::width::PerLane;
 use crate::ir::LANES;
-use crate::jit::dag::{Area, Class, Id, Node, Spot};
 use crate::jit::frame::Frame;
+use crate::jit::mir::{Access, Class, Id, Op, Spot};
 use crate::jit::shape::MAX_GROUPS;
-use crate::jit::x86::{Intrinsic, Vectors};
+use crate::jit::target::Intrinsic;
 use crate::state::Row;
 use ahash::AHashMap;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
@@ -25,16 +25,15 @@ use std::ops::Range;
 pub(super) struct Hoisted {
     splats: AHashMap<Id, Vector>,
     /// Splats that have no register, and can't simply be loaded from where their scalars are.
-    parked: AHashMap<Id, Home>,
+    parked: AHashMap<Id, Parked>,
     /// Where a loop finds each group's base of an affine value, in the host's stack.
     bases: AHashMap<[Id; MAX_GROUPS], i32>,
     pub walks: AHashMap<Spot, Walk>,
-    pub starts: AHashMap<Area, Value>,
 }
 
 /// A vector in the host's stack.
 #[derive(Clone, Copy)]
-struct Home {
+struct Parked {
     offset: i32,
     words: usize,
     doubles: bool,
@@ -50,7 +49,7 @@ pub(super) struct Chunks<'h> {
     pub mask: Option<Value>,
     values: AHashMap<Part, Vector>,
     /// Where the values that have left the registers are.
-    homes: AHashMap<Part, Home>,
+    homes: AHashMap<Part, Parked>,
     /// Rows that no longer hold what they did.
     pub overwritten: Vec<Part>,
     /// Invariants that are fetched anew for each step, to spare registers.
@@ -61,7 +60,6 @@ pub(super) struct Chunks<'h> {
     pub bases: AHashMap<i32, Value>,
     /// Addresses that depend on `lane`, by base and by bytes for each chunk.
     moved: AHashMap<(Value, i32), Value>,
-    scratch: Option<Value>,
     group: Option<Value>,
     /// Each chunk's active lanes.
     active: AHashMap<usize, Value>,
@@ -82,7 +80,6 @@ impl<'h> Chunks<'h> {
             loaded,
             bases,
             moved,
-            scratch: None,
             group: None,
             active: AHashMap::new(),
         }
@@ -109,13 +106,13 @@ impl<'h> Chunks<'h> {
     }
 }
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_> {
     pub fn hoist(&mut self, schedule: &Schedule, allocation: &Allocation, looping: bool) -> Hoisted {
         let mut hoisted = Hoisted::default();
         let (rounds, ints) = (self.e.chunks() / allocation.together, self.e.ints());
         let reads = |id: Id| schedule.uses(id).len() * rounds;
         let mut shared = schedule.invariants.clone();
-        shared.retain(|&id| self.dag[id].class == Class::Uniform && reads(id) > 1);
+        shared.retain(|&id| self.region[id].class == Class::Uniform && reads(id) > 1);
         shared.sort_by_key(|&id| (std::cmp::Reverse(reads(id)), self.is_reloadable(id)));
         for (rank, id) in shared.into_iter().enumerate() {
             if rank < allocation.spare {
@@ -126,23 +123,20 @@ impl Lowering<'_, '_, '_> {
             }
         }
         for &id in &schedule.leaves {
-            match self.dag[id].node {
-                Node::Affine(bases, _) if looping && bases != [bases[0]; MAX_GROUPS] => {
+            match self.region[id].op {
+                Op::Affine(bases, _) if looping && bases != [bases[0]; MAX_GROUPS] => {
                     let values: Vec<_> =
-                        bases[..self.e.tables.groups].iter().map(|&base| self.fetch_scalar(base)).collect();
+                        bases[..self.e.patterns.groups].iter().map(|&base| self.fetch_scalar(base)).collect();
                     hoisted.bases.insert(bases, self.group_table(&values));
                 }
-                Node::Load(spot @ Spot::Fixed { .. }, _) if looping => self.plan_walk(&mut hoisted, spot),
-                Node::Load(Spot::Scattered { area, .. }, _) => {
-                    _ = hoisted.starts.entry(area).or_insert_with(|| self.area_start(area))
-                }
+                Op::Load(Access { spot, .. }) if looping => self.plan_walk(&mut hoisted, spot),
                 _ => {}
             }
         }
         hoisted
     }
 
-    fn park(&mut self, value: Vector) -> Home {
+    fn park(&mut self, value: Vector) -> Parked {
         let (words, doubles) = match &value {
             Vector::Words(words) => (&words[..], false),
             Vector::Doubles(halves) => (&halves[..], true),
@@ -152,10 +146,10 @@ impl Lowering<'_, '_, '_> {
         for (at, &word) in (offset..).step_by(bytes).zip(words) {
             self.e.b.ins().stack_store(I64, word, self.e.scratch, at);
         }
-        Home { offset, words: words.len(), doubles }
+        Parked { offset, words: words.len(), doubles }
     }
 
-    fn unpark(&mut self, home: Home, kind: Type) -> Vector {
+    fn unpark(&mut self, home: Parked, kind: Type) -> Vector {
         let (bytes, doubles) = (self.e.vector_bytes(), self.e.doubles());
         let mut load = |kind, word: usize| {
             self.e.b.ins().stack_load(I64, kind, self.e.scratch, home.offset + (bytes * word) as i32)
@@ -180,7 +174,7 @@ impl Lowering<'_, '_, '_> {
     pub fn evict(&mut self, chunks: &mut Chunks, id: Id, chunk: usize) {
         let part = (id, chunk);
         let kept =
-            chunks.homes.contains_key(&part) || can_be_remade(self.dag, id) && !chunks.overwritten.contains(&part);
+            chunks.homes.contains_key(&part) || can_be_remade(self.region, id) && !chunks.overwritten.contains(&part);
         if let Some(value) = chunks.values.remove(&part).filter(|_| !kept) {
             chunks.homes.insert(part, self.park(value));
         }
@@ -197,11 +191,11 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn reloadable_address(&mut self, id: Id) -> Option<(Value, i32)> {
-        match self.dag[id].node {
+        match self.region[id].op {
             _ if !self.is_reloadable(id) => None,
-            Node::Scalar(crate::jit::dag::Home::Warp(offset)) => Some((self.warp, offset as i32)),
-            Node::Load(spot, _) => Some(self.uniform_address(spot)),
-            Node::Word(whole, index) => {
+            Op::Scalar(home, _) => Some(self.place_of(home)),
+            Op::Load(Access { spot, .. }) => Some(self.uniform_address(spot)),
+            Op::Word(whole, index) => {
                 self.reloadable_address(whole).map(|(base, offset)| (base, offset + 4 * i32::from(index)))
             }
             _ => None,
@@ -220,19 +214,24 @@ impl Lowering<'_, '_, '_> {
     /// The address from which group tables have the entry for a loop's chunks.
     pub fn group_entry(&mut self, chunks: &mut Chunks, lane: Value) -> Value {
         *chunks.group.get_or_insert_with(|| {
-            let group = self.e.b.ins().ushr_imm_u(lane, i64::from((LANES / self.e.tables.groups).ilog2()));
+            let group = self.e.b.ins().ushr_imm_u(lane, i64::from((LANES / self.e.patterns.groups).ilog2()));
             let scratch = self.e.b.ins().stack_addr(I64, self.e.scratch, 0);
             self.e.indexed(scratch, group, 3)
         })
     }
 
     fn splat(&mut self, id: Id, kind: Type) -> Vector {
-        match (self.dag[id].node, self.reloadable_address(id), self.dag.words(id)) {
-            (Node::Const(bits), ..) => self.e.constants(kind, |_| bits).into(),
+        match (self.region[id].op, self.reloadable_address(id), self.region[id].words) {
+            (Op::Const(bits), ..) => self.e.constants(kind, |_| bits).into(),
             (_, Some((base, offset)), 1) => self.splat_from(base, offset).into(),
             (_, Some((base, offset)), _) => {
                 let (double, doubles) = (self.e.b.ins().load(F64, MEMORY, base, offset), self.e.doubles());
                 Vector::Doubles([self.e.b.ins().splat(doubles, double); 2])
+            }
+            (Op::Pack(low, high), ..)
+                if let [Some(low), Some(high)] = [low, high].map(|id| self.region.constant(id)) =>
+            {
+                Vector::Doubles([self.e.constants(self.e.doubles(), |word| [low, high][word % 2]); 2])
             }
             (.., 2) => {
                 let words = self.splat_scalar(id);
@@ -268,8 +267,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn store_scratch(&mut self, chunks: &mut Chunks, value: Value, row: i32, chunk: usize) {
-        let scratch = *chunks.scratch.get_or_insert_with(|| self.e.b.ins().stack_addr(I64, self.e.scratch, 0));
-        let (base, offset) = self.in_row(chunks, scratch, chunk);
+        let (base, offset) = self.in_row(chunks, self.stack, chunk);
         self.e.store(value, base, row as usize + offset);
     }
 
@@ -290,7 +288,7 @@ impl Lowering<'_, '_, '_> {
         if let Some(lane) = lane {
             lanes = self.e.b.ins().ushr(lanes, lane);
         }
-        if self.e.wide.is_some() {
+        if self.e.target.wide {
             return self.e.intrinsic(Intrinsic::Expand((chunk * self.e.lanes) as u8), &[lanes]);
         }
         let moved = if chunk == 0 {
@@ -320,8 +318,8 @@ impl Lowering<'_, '_, '_> {
         if let Some(value) = known {
             return value.clone();
         }
-        let value = match self.dag[id].node {
-            _ if self.dag[id].class == Class::Uniform => {
+        let value = match self.region[id].op {
+            _ if self.region[id].class == Class::Uniform => {
                 let value = match chunks.hoisted.parked.get(&id) {
                     Some(&home) => self.unpark(home, kind),
                     None => self.splat(id, kind),
@@ -329,35 +327,34 @@ impl Lowering<'_, '_, '_> {
                 return chunks.fleeting.entry(id).or_insert(value).clone();
             }
             _ if chunks.homes.contains_key(&(id, chunk)) => self.unpark(chunks.homes[&(id, chunk)], kind),
-            Node::Lanes(lanes) if chunks.lane.is_none() && self.e.wide != Some(Vectors::Avx512) => {
+            Op::Lanes(lanes) if chunks.lane.is_none() && !self.e.target.mask_registers => {
                 let first = chunk * self.e.lanes;
                 self.e.constants(self.e.ints(), |lane| (lanes >> (first + lane) & 1).wrapping_neg()).into()
             }
-            _ if self.dag[id].class == Class::Mask => {
+            _ if self.region[id].class == Class::Mask => {
                 let lanes = self.scalar(id);
                 self.expand(chunks.lane, lanes, chunk).into()
             }
-            Node::Row(row) => {
-                let (base, offset) = self.in_row(chunks, self.warp, chunk);
-                self.e.load(kind, base, row + offset).into()
+            Op::Row(home) => {
+                let (base, row) = self.place_of(home);
+                let (base, offset) = self.in_row(chunks, base, chunk);
+                self.e.load(kind, base, row as usize + offset).into()
             }
-            Node::Affine(bases, pattern) => {
-                self.affine(chunks, bases, self.e.plan.setting.patterns.get(pattern), chunk).into()
-            }
-            Node::Load(spot, width) => self.load(chunks, spot, width, chunk, kind),
-            Node::Pack(low, high) => {
+            Op::Affine(bases, pattern) => self.affine(chunks, bases, self.e.patterns.get(pattern), chunk).into(),
+            Op::Load(Access { spot, width, .. }) => self.load(chunks, spot, width, chunk, kind),
+            Op::Pack(low, high) => {
                 let words = Vector::Words(smallvec![
                     self.word(chunks, low, chunk, self.e.ints()),
                     self.word(chunks, high, chunk, self.e.ints())
                 ]);
                 Vector::Doubles(self.e.doubles_of(&words))
             }
-            Node::Word(whole, index) => {
+            Op::Word(whole, index) => {
                 let whole = self.vector(chunks, whole, chunk, kind);
                 self.e.words_of(whole)[usize::from(index)].into()
             }
             // Only a negation is left to be made here, and it isn't kept.
-            node => return self.work_out(chunks, node, chunk),
+            op => return self.work_out(chunks, op, chunk),
         };
         chunks.remember(id, chunk, value.clone());
         value
@@ -373,8 +370,8 @@ impl Lowering<'_, '_, '_> {
                 self.splat_from(entry, table)
             }
             None => {
-                let base = bases[first * self.e.tables.groups / LANES];
-                if let (Node::Const(bits), true) = (self.dag[base].node, settled) {
+                let base = bases[first * self.e.patterns.groups / LANES];
+                if let (Op::Const(bits), true) = (self.region[base].op, settled) {
                     return self.e.constants(ints, |lane| own[lane].wrapping_add(bits));
                 }
                 self.vector(chunks, base, chunk, ints).word()

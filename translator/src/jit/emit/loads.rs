@@ -1,14 +1,14 @@
 //! Loads for one chunk of lanes.
 
-use super::MEMORY;
+use super::clif::MEMORY;
 use super::lanes::{Chunks, Hoisted};
-use super::segment::Lowering;
+use super::region::Lowering;
 use super::vector::Vector;
 use super::width::PerLane;
-use crate::ir::{LANES, Sign, Width};
-use crate::jit::dag::{Area, Id, Spot};
+use crate::ir::{Func, LANES, Sign, Width};
+use crate::jit::mir::{Area, Class, Id, Op, Spot};
 use crate::jit::shape::MAX_GROUPS;
-use crate::jit::x86::Intrinsic;
+use crate::jit::target::Intrinsic;
 use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I8X16, I32, I32X4, I64};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use smallvec::SmallVec;
@@ -30,22 +30,19 @@ pub(super) struct Walk {
 /// The address of each of a chunk's lanes.
 pub(super) type Addresses = PerLane<(Value, i32)>;
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_> {
     /// Each lane's window, and its distance from it.
     pub fn places(&mut self, area: Area, roots: [Id; MAX_GROUPS], distances: [u32; LANES]) -> [(Value, i32); LANES] {
-        let size = LANES / self.e.tables.groups;
-        from_fn(|lane| {
-            let window = self.window(area, roots[lane / size]);
-            (window.host, (window.to_root + i64::from(distances[lane] as i32)) as i32)
-        })
+        let size = LANES / self.e.patterns.groups;
+        from_fn(|lane| (self.window(area, roots[lane / size]), distances[lane] as i32))
     }
 
     pub fn plan_walk(&mut self, hoisted: &mut Hoisted, spot: Spot) {
         let Spot::Fixed { area, roots, distances } = spot else { return };
-        let places = self.places(area, roots, self.e.plan.setting.patterns.get(distances));
-        let (count, size, width) = (self.e.tables.groups, LANES / self.e.tables.groups, self.e.lanes);
+        let places = self.places(area, roots, self.e.patterns.get(distances));
+        let (count, size, width) = (self.e.patterns.groups, LANES / self.e.patterns.groups, self.e.lanes);
         let step = places[width].1 - places[0].1;
-        let regular = (0..LANES).all(|lane| {
+        let regular = (0..self.e.patterns.lanes).all(|lane| {
             places[lane].1 - places[lane / size * size].1
                 == places[lane % width].1 - places[0].1 + (lane % size / width) as i32 * step
         });
@@ -68,12 +65,12 @@ impl Lowering<'_, '_, '_> {
     pub fn addresses(&mut self, chunks: &mut Chunks, spot: Spot, chunk: usize) -> Addresses {
         match (spot, chunks.lane) {
             (Spot::Fixed { area, roots, distances }, None) => {
-                let places = self.places(area, roots, self.e.plan.setting.patterns.get(distances));
+                let places = self.places(area, roots, self.e.patterns.get(distances));
                 places[chunk * self.e.lanes..][..self.e.lanes].into()
             }
             (Spot::Fixed { .. }, Some(lane)) => self.walk(chunks, chunks.hoisted.walks[&spot], lane, chunk),
-            (Spot::Scattered { area, offsets, add }, _) => {
-                let (start, home) = (chunks.hoisted.starts[&area], self.in_memory(chunks, offsets, chunk));
+            (Spot::Scattered { area, root, offsets, add }, _) => {
+                let (start, home) = (self.window(area, root), self.in_memory(chunks, offsets, chunk));
                 (0..self.e.lanes)
                     .map(|lane| {
                         let offset = self.e.b.ins().stack_load(I64, I32, self.e.scratch, home + 4 * lane as i32);
@@ -81,6 +78,7 @@ impl Lowering<'_, '_, '_> {
                     })
                     .collect()
             }
+            (Spot::Guest { .. }, _) => unreachable!("the passes have placed every access"),
         }
     }
 
@@ -114,9 +112,9 @@ impl Lowering<'_, '_, '_> {
     /// An address and each lane's signed offset from it, if those aren't known until the code runs.
     fn offsets(&mut self, chunks: &mut Chunks, spot: Spot, chunk: usize) -> Option<(Value, Value)> {
         let ints = self.e.ints();
-        if let Spot::Scattered { area, offsets, add } = spot {
-            let (start, offsets) = (chunks.hoisted.starts[&area], self.word(chunks, offsets, chunk, ints));
-            if area != Area::Global {
+        if let Spot::Scattered { area, root, offsets, add } = spot {
+            let (start, offsets) = (self.window(area, root), self.word(chunks, offsets, chunk, ints));
+            if area != Area::Global || self.region.constant(root).is_none() {
                 return Some((self.e.add(start, add.into()), offsets));
             }
             let (middle, half) = (self.e.add(start, 1 << 31), self.e.constant(1 << 31));
@@ -128,12 +126,14 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn load(&mut self, chunks: &mut Chunks, spot: Spot, width: Width, chunk: usize, kind: Type) -> Vector {
-        if self.e.wide.is_some()
+        if self.e.target.wide
             && width != Width::Quad
             && let Some((base, offsets)) = self.offsets(chunks, spot, chunk)
         {
             return match spot {
-                Spot::Scattered { area, offsets: own, add } if width == Width::Word && self.e.thorough => {
+                Spot::Scattered { area, root, offsets: own, add }
+                    if width == Width::Word && self.may_be_nearby(root, own) =>
+                {
                     self.load_nearby(chunks, (area, own, add), chunk, |e| e.gather(base, offsets, width).word()).into()
                 }
                 _ => self.e.gather(base, offsets, width),
@@ -156,11 +156,27 @@ impl Lowering<'_, '_, '_> {
         value
     }
 
+    /// Whether offsets are likely to turn out close together. Those of a table, or that were just loaded, aren't.
+    fn may_be_nearby(&self, root: Id, offsets: Id) -> bool {
+        let mut layer = vec![offsets];
+        for _ in 0..4 {
+            layer = layer.iter().flat_map(|&id| self.region[id].op.operands()).collect();
+            if layer
+                .iter()
+                .any(|&id| matches!(self.region[id].op, Op::Load(_)) && self.region[id].class == Class::Vector)
+            {
+                return false;
+            }
+        }
+        let is_clamped = matches!(self.region[offsets].op, Op::Pure(Func::Min(_), [_, last, _]) if self.region.constant(last).is_none());
+        self.e.thorough && is_clamped && self.region.constant(root) == Some(0)
+    }
+
     fn load_together(&mut self, lanes: &[(Value, i32)], width: Width, kind: Type) -> Vector {
         let (doubles, bytes) = (self.e.doubles(), self.e.vector_bytes() as i32);
         let ((base, offset), b) = (lanes[0], &mut self.e.b);
         match width {
-            Width::Byte(sign) | Width::Half(sign) if self.e.wide.is_some() => {
+            Width::Byte(sign) | Width::Half(sign) if self.e.target.wide => {
                 let address = self.e.add(base, offset.into());
                 self.e.intrinsic(Intrinsic::LoadExtended { bytes: width.bytes() as u8, sign }, &[address]).into()
             }
@@ -180,6 +196,11 @@ impl Lowering<'_, '_, '_> {
                 };
                 (0..2).fold(bytes, widen).into()
             }
+            Width::Double if self.e.target.wide => Vector::Doubles([0, 16].map(|half| {
+                let quads = (0..bytes / 16).map(|quad| self.e.add(base, (offset + half + 32 * quad).into()));
+                let addresses: Vec<_> = quads.collect();
+                self.e.intrinsic(Intrinsic::LoadQuads, &addresses)
+            })),
             Width::Double => Vector::Doubles([0, bytes].map(|half| b.ins().load(doubles, MEMORY, base, offset + half))),
             Width::Quad => self.load_each(lanes, width),
         }
@@ -188,7 +209,7 @@ impl Lowering<'_, '_, '_> {
     fn load_each(&mut self, lanes: &[(Value, i32)], width: Width) -> Vector {
         match width {
             Width::Word if lanes.iter().all(|&lane| lane == lanes[0]) => self.splat_from(lanes[0].0, lanes[0].1).into(),
-            _ if self.e.wide.is_some() => self.e.load_apart(lanes, width),
+            _ if self.e.target.wide => self.e.load_apart(lanes, width),
             Width::Word => {
                 self.fill(F32X4, lanes, |this, (base, offset)| this.e.b.ins().load(F32, MEMORY, base, offset)).into()
             }

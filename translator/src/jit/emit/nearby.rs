@@ -2,18 +2,17 @@
 //!
 //! An index that has been clamped, wrapped or divided mostly still is, and a gather costs twenty loads.
 
+use super::clif::{Clif, MEMORY};
 use super::lanes::Chunks;
-use super::segment::Lowering;
-use super::{Emitter, MEMORY};
-use crate::ir::LANES;
-use crate::jit::dag::{Area, Id, Store};
-use crate::jit::x86::Intrinsic;
+use super::region::Lowering;
+use crate::jit::mir::{Area, Id, Store};
+use crate::jit::target::Intrinsic;
 use crate::state::Row;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
-impl Emitter<'_, '_> {
+impl Clif<'_> {
     /// Of a chunk's lanes, the first that is active, or else the last.
     fn first_active(&mut self, mask: Value, lane: Option<Value>, chunk: usize) -> Value {
         let lanes = lane.map_or(mask, |lane| self.b.ins().ushr(mask, lane));
@@ -31,14 +30,14 @@ impl Emitter<'_, '_> {
     }
 }
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_> {
     /// Words at `add` past some offsets into an area. If two vectors hold them all, it picks from those.
     pub fn load_nearby(
         &mut self,
         chunks: &mut Chunks,
         (area, offsets, add): (Area, Id, i32),
         chunk: usize,
-        gather: impl FnOnce(&mut Emitter) -> Value,
+        gather: impl FnOnce(&mut Clif) -> Value,
     ) -> Value {
         let (ints, bytes) = (self.e.ints(), self.e.vector_bytes() as i64);
         let own = self.word(chunks, offsets, chunk, ints);
@@ -58,19 +57,15 @@ impl Lowering<'_, '_, '_> {
             let active = self.active(chunks, chunk);
             outside = self.e.b.ins().band(outside, active);
         }
-        let length = self.area_length(area);
+        let (length, area_start) = (self.e.area_length(area), self.e.area_start(area));
         let ([far, done], e) = ([(); 2].map(|()| self.e.b.create_block()), &mut *self.e);
         let any_outside = e.b.ins().vany_true(outside);
         e.branch_if(any_outside, far);
-        let [start, mut length] = [start, length].map(|word| e.b.ins().uextend(I64, word));
-        if area == Area::Local {
-            length = e.b.ins().ishl_imm_u(length, i64::from(LANES.ilog2()));
-        }
+        let [start, length] = [start, length].map(|word| e.b.ins().uextend(I64, word));
         let end = e.add(start, i64::from(add) + 2 * bytes);
         let overruns = e.b.ins().icmp(IntCC::UnsignedGreaterThan, end, length);
         e.branch_if(overruns, far);
-        let (window, indices) =
-            (e.b.ins().iadd(chunks.hoisted.starts[&area], start), e.b.ins().ushr_imm_u(distances, 2));
+        let (window, indices) = (e.b.ins().iadd(area_start, start), e.b.ins().ushr_imm_u(distances, 2));
         let [low, high] = [add, add + bytes as i32].map(|offset| e.b.ins().load(ints, MEMORY, window, offset));
         let picked = e.intrinsic(Intrinsic::Lookup, &[indices, low, high]);
         e.b.ins().jump(done, &[picked.into()]);
@@ -87,11 +82,19 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Stores each chunk's staged words at once if its active lanes are adjacent, or else goes to `otherwise`.
-    pub fn store_if_adjacent(&mut self, store: &Store, add: i32, rows: i32, mask: Option<Value>, otherwise: Block) {
-        let (ints, bytes, size) = (self.e.ints(), self.e.vector_bytes() as i32, store.width.bytes());
+    pub fn store_if_adjacent(
+        &mut self,
+        store: &Store,
+        (start, add): (Value, i32),
+        rows: i32,
+        mask: Option<Value>,
+        otherwise: Block,
+    ) {
+        let (ints, bytes, size) = (self.e.ints(), self.e.vector_bytes() as i32, store.access.width.bytes());
         let (mut strays, mut firsts) = (Vec::new(), Vec::new());
         for chunk in 0..self.e.chunks() {
-            let (home, e) = (rows + (store.words.len() * size_of::<Row>()) as i32 + chunk as i32 * bytes, &mut *self.e);
+            let (home, e) =
+                (rows + (store.words().len() * size_of::<Row>()) as i32 + chunk as i32 * bytes, &mut *self.e);
             let lane = mask.map(|mask| e.first_active(mask, None, chunk));
             let (offset, offsets) = (e.word_in_scratch(home, lane), e.b.ins().stack_load(I64, ints, e.scratch, home));
             // In 64 bits, as the chunk may start before the area, with lanes that are inactive.
@@ -118,13 +121,12 @@ impl Lowering<'_, '_, '_> {
         let stray = strays[1..].iter().fold(strays[0], |any, &more| self.e.b.ins().bor(any, more));
         let any_stray = self.e.b.ins().vany_true(stray);
         self.e.branch_if(any_stray, otherwise);
-        let start = self.area_start(store.spot.area());
         for (chunk, first) in firsts.into_iter().enumerate() {
             let (scratch, place) =
                 (self.e.b.ins().stack_addr(I64, self.e.scratch, 0), self.e.b.ins().iadd(start, first));
             let words = self.staged_words(store, ints, scratch, rows + chunk as i32 * bytes);
             let active = mask.map(|mask| self.expand(None, mask, chunk));
-            self.store_adjacent(store.width, &words, (place, add), active);
+            self.store_adjacent(store.access.width, &words, (place, add), active);
         }
     }
 }

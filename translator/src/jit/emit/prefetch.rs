@@ -1,20 +1,14 @@
 //! Prefetching global memory for the warps to come.
 //!
 //! A warp's bookkeeping fills the host's window of instructions, so its loads overlap little with the next warp's.
-//! Cranelift has no prefetch. So for its x86 code a load of a byte is emitted, and then rewritten as one of the same length.
 
-use super::Emitter;
-use super::backend::{CompileError, error};
+use super::clif::Clif;
 use crate::ir::LANES;
-use crate::jit::x86::Intrinsic;
-use cranelift_codegen::MachTrap;
+use crate::jit::target::{Intrinsic, PREFETCH_MARK};
 use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, TrapCode, Value};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
-
-/// Marks the loads to rewrite. No other instruction has a trap code of ours.
-const MARK: TrapCode = TrapCode::unwrap_user(1);
 
 const LINE: i64 = 64;
 /// Warps whose lanes span more than this don't read in a stream.
@@ -26,17 +20,17 @@ const FAR_AHEAD: RangeInclusive<i64> = 16..=64;
 /// The most lines to ask for from one address.
 const MOST_LINES: usize = 16;
 
-impl Emitter<'_, '_> {
+impl Clif<'_> {
     /// Asks for what will be read after these stretches of bytes past `host`.
     pub(super) fn prefetch_beyond(&mut self, host: Value, stretches: impl Iterator<Item = Range<i64>>) {
         let stretches: Vec<_> =
             stretches.filter(|bytes| (LINE / 2..=WIDEST).contains(&(bytes.end - bytes.start))).collect();
-        if stretches.is_empty() || cfg!(not(target_arch = "x86_64")) {
+        if stretches.is_empty() || !(self.target.wide || cfg!(target_arch = "x86_64")) {
             return;
         }
         // Later warps mostly read what follows. Blocks of one row cover memory in order, so they can look further,
         // unless a loop would push the lines out of the cache before then.
-        let spans = match self.plan.setting.request.block {
+        let spans = match self.block {
             [threads, 1, 1] if !self.looping => (i64::from(threads) / LANES as i64 * stretches.len() as i64 * 2)
                 .clamp(*FAR_AHEAD.start(), *FAR_AHEAD.end()),
             _ => AHEAD,
@@ -48,24 +42,11 @@ impl Emitter<'_, '_> {
         }
         for line in lines.into_iter().take(MOST_LINES) {
             let address = self.add(host, line * LINE);
-            if self.wide.is_some() {
+            if self.target.wide {
                 self.effect(Intrinsic::Prefetch, &[address]);
             } else {
-                self.b.ins().uload8(I32, MemFlagsData::new().with_trap_code(Some(MARK)), address, 0);
+                self.b.ins().uload8(I32, MemFlagsData::new().with_trap_code(Some(PREFETCH_MARK)), address, 0);
             }
         }
     }
-}
-
-/// Turns each marked `movzx r, byte [m]` into `prefetcht0 [m]`. One left as a load could read out of range.
-pub(super) fn rewrite(code: &mut [u8], traps: &[MachTrap]) -> Result<(), CompileError> {
-    for trap in traps.iter().filter(|trap| trap.code == MARK) {
-        match &mut code[trap.offset as usize..] {
-            [0x40..=0x4f, 0x0f, opcode @ 0xb6, operands, ..] | [0x0f, opcode @ 0xb6, operands, ..] => {
-                (*opcode, *operands) = (0x18, *operands & 0b11_000_111 | 0b00_001_000);
-            }
-            _ => return Err(error("a prefetch isn't the instruction that was expected")),
-        }
-    }
-    Ok(())
 }

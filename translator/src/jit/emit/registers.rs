@@ -1,12 +1,12 @@
-//! Decides how many chunks of lanes go through a segment together, and which of their vectors leave the registers.
+//! Decides how many chunks of lanes go through a region together, and which of their vectors leave the registers.
 //!
 //! One chunk at a time leaves the host waiting on each result, and many don't fit in its registers. So each choice is
 //! tried on a rough model of the host. Cranelift's allocator doesn't know which value is needed last, and puts its
 //! spills on the critical path, so the vectors that it is given always fit.
 
 use super::schedule::{Schedule, Step, negated, vector_operands};
-use crate::ir::{Func, Sfu};
-use crate::jit::dag::{Class, Dag, Id, Node, Spot};
+use crate::ir::{Func, Sfu, Width};
+use crate::jit::mir::{Access, Class, Id, Op, Region, Spot};
 
 /// The host starts this many instructions a cycle, and looks this many ahead of the oldest that is waiting.
 const WIDTH: u32 = 4;
@@ -27,35 +27,38 @@ pub(super) struct Allocation {
 }
 
 /// Whether a vector can be made again as cheaply as it could be saved.
-pub(super) fn can_be_remade(dag: &Dag, id: Id) -> bool {
-    dag[id].class == Class::Mask || matches!(dag[id].node, Node::Row(_) | Node::Affine(..))
+pub(super) fn can_be_remade(region: &Region, id: Id) -> bool {
+    region[id].class == Class::Mask || matches!(region[id].op, Op::Row(_) | Op::Affine(..))
 }
 
 /// About how many instructions make one chunk of a value, and how many cycles they take.
-fn cost(dag: &Dag, id: Id) -> (u32, u32) {
+fn cost(region: &Region, id: Id) -> (u32, u32) {
     use Func::*;
-    let (instructions, cycles) = match dag[id].node {
-        _ if dag[id].class == Class::Mask => (3, LOAD_CYCLES),
-        Node::Load(Spot::Scattered { .. }, _) => (13, 3 * LOAD_CYCLES),
-        Node::Row(_) | Node::Load(..) => (1, LOAD_CYCLES),
-        Node::Canonical(_) => (2, 2),
-        Node::Truncate(_) | Node::Pure(Mul | FAdd(_) | FMul(_) | DAdd(_) | DMul(_) | IntToFloat(..) | FRound(_), _) => {
+    let (instructions, cycles) = match region[id].op {
+        _ if region[id].class == Class::Mask => (3, LOAD_CYCLES),
+        Op::Load(Access { width: Width::Quad, .. }) => (5, 2 * LOAD_CYCLES),
+        Op::Load(Access { spot: Spot::Scattered { .. }, .. }) => (13, 3 * LOAD_CYCLES),
+        Op::Row(_) | Op::Load(..) => (1, LOAD_CYCLES),
+        Op::Canonical(_) => (2, 2),
+        Op::Truncate(_) | Op::Pure(Mul | FAdd(_) | FMul(_) | DAdd(_) | DMul(_) | IntToFloat(..) | FRound(_), _) => {
             (1, 3)
         }
-        Node::Pure(FFma(_) | DFma(_), _) => (1, 4),
-        Node::Pure(FMadTruncated, _) => (8, 18),
-        Node::Pure(Sfu(self::Sfu::ReciprocalRoot), _) => (4, 26),
-        Node::Pure(Sfu(_), _) => (5, 15),
-        Node::Pure(Flush | Carry | FMin | FMax, _) => (4, 4),
-        Node::Pure(MulHigh(_) | FloatToInt(..), _) => (7, 8),
+        Op::Pure(FFma(_) | DFma(_), _) => (1, 4),
+        Op::Pure(FMadTruncated, _) => (8, 18),
+        Op::Pure(Sfu(self::Sfu::ReciprocalRoot), _) => (4, 26),
+        Op::Pure(Sfu(self::Sfu::Reciprocal64High | self::Sfu::ReciprocalRoot64High), _) => (7, 30),
+        Op::Shuffle(..) => (12, 12),
+        Op::Pure(Sfu(_), _) => (5, 15),
+        Op::Pure(Flush | Carry | FMin | FMax, _) => (4, 4),
+        Op::Pure(MulHigh(_) | FloatToInt(..), _) => (7, 8),
         _ => (1, 1),
     };
-    (instructions * u32::from(dag.words(id)), cycles)
+    (instructions * u32::from(region[id].words), cycles)
 }
 
 /// The registers that a step needs besides its operands and its result.
-fn temporaries(dag: &Dag, step: &Step) -> usize {
-    let own = match cost(dag, step.value).0 {
+fn temporaries(region: &Region, step: &Step) -> usize {
+    let own = match cost(region, step.value).0 {
         1 => 0,
         2..=4 => 2,
         _ => 4,
@@ -65,8 +68,9 @@ fn temporaries(dag: &Dag, step: &Step) -> usize {
 
 impl Allocation {
     /// A warp has so many `chunks`, and their vectors so many `registers`.
-    pub fn new(schedule: &Schedule, dag: &Dag, together: usize, chunks: usize, registers: usize) -> Allocation {
-        let mut host = Host { schedule, dag, together, now: 0, started: [0; WINDOW], count: 0, resident: Vec::new() };
+    pub fn new(schedule: &Schedule, region: &Region, together: usize, chunks: usize, registers: usize) -> Allocation {
+        let mut host =
+            Host { schedule, region, together, now: 0, started: [0; WINDOW], count: 0, resident: Vec::new() };
         let (mut evictions, mut spare) = (Vec::new(), registers);
         host.round(registers, &mut evictions, &mut spare);
         let first = host.now;
@@ -81,7 +85,7 @@ impl Allocation {
 /// The model. Times are in instruction slots.
 struct Host<'a> {
     schedule: &'a Schedule,
-    dag: &'a Dag,
+    region: &'a Region,
     together: usize,
     now: u32,
     /// When each of the latest instructions could start.
@@ -116,11 +120,11 @@ impl Host<'_> {
     }
 
     fn round(&mut self, registers: usize, evictions: &mut Vec<((usize, usize), Part)>, spare: &mut usize) {
-        let (schedule, dag) = (self.schedule, self.dag);
+        let (schedule, region) = (self.schedule, self.region);
         self.now += 4;
         for (now, step) in schedule.steps.iter().enumerate() {
             self.now += 2 * step.splats.len() as u32;
-            let room = registers.saturating_sub(temporaries(dag, step));
+            let room = registers.saturating_sub(temporaries(region, step));
             for chunk in 0..self.together {
                 step.touched.iter().for_each(|&id| self.fetch((id, chunk), now));
                 self.now += step.sinks.len() as u32;
@@ -131,7 +135,7 @@ impl Host<'_> {
                     }
                 }
                 // A result can take the register of an operand that dies.
-                let words = |resident: &Resident| usize::from(dag.words(resident.part.0));
+                let words = |resident: &Resident| usize::from(region[resident.part.0].words);
                 let mut taken = self.resident.iter().map(words).sum::<usize>().saturating_sub(1);
                 while taken > room {
                     let Some(victim) = self.victim(step, chunk) else { break };
@@ -150,14 +154,14 @@ impl Host<'_> {
             return;
         }
         let first = self.schedule.uses(id)[0] == now;
-        let operands = vector_operands(self.dag, id)
+        let operands = vector_operands(self.region, id)
             .into_iter()
-            .filter_map(|operand| self.find((negated(self.dag, operand).unwrap_or(operand), chunk)));
+            .filter_map(|operand| self.find((negated(self.region, operand).unwrap_or(operand), chunk)));
         let ready = match operands.map(|at| self.resident[at].ready).max().unwrap_or(0) {
-            operands_ready if first => self.run(cost(self.dag, id), operands_ready),
-            _ => self.run((self.dag.words(id).into(), LOAD_CYCLES), 0),
+            operands_ready if first => self.run(cost(self.region, id), operands_ready),
+            _ => self.run((self.region[id].words.into(), LOAD_CYCLES), 0),
         };
-        self.resident.push(Resident { part, ready, next_use: now, saved: !first || can_be_remade(self.dag, id) });
+        self.resident.push(Resident { part, ready, next_use: now, saved: !first || can_be_remade(self.region, id) });
     }
 
     /// The vector that is needed last, of those that this step doesn't need for this chunk.

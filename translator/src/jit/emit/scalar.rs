@@ -1,10 +1,10 @@
 //! Uniform values and masks, in the host's general registers.
 
-use super::MEMORY;
-use super::segment::Lowering;
+use super::clif::MEMORY;
+use super::region::Lowering;
 use super::vector::Vector;
 use crate::ir::{Func, Relation, Sign, Width};
-use crate::jit::dag::{Home, Id, Node, Ramp, Room, Spot};
+use crate::jit::mir::{Access, Id, Op, Ramp, Spot};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -23,7 +23,7 @@ pub(super) fn condition(relation: Relation, sign: Sign) -> IntCC {
     if sign == Sign::Signed { signed } else { signed.unsigned() }
 }
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_> {
     pub fn scalar(&mut self, id: Id) -> Value {
         self.scalar_word(id, 0)
     }
@@ -32,37 +32,35 @@ impl Lowering<'_, '_, '_> {
         if let Some(&value) = self.scalars.get(&(id, word)) {
             return value;
         }
-        let value = match self.dag[id].node {
-            Node::Const(bits) | Node::Lanes(bits) => return self.e.int(bits),
-            Node::Word(whole, index) => return self.scalar_word(whole, index),
-            Node::Pack(low, high) => return self.scalar(if word == 0 { low } else { high }),
-            Node::Ballot(votes) => return self.scalar(votes),
-            Node::Scalar(Home::Warp(offset)) | Node::Pred(offset, _) => self.e.warp_word(offset),
-            Node::Scalar(Home::Frame(offset)) => self.e.frame_field(I32, offset),
-            Node::Room(room) => {
-                let Room { area, bytes, .. } = self.dag.rooms[room];
-                let length = self.area_length(area);
+        let value = match self.region[id].op {
+            Op::Const(bits) | Op::Lanes(bits) => return self.e.int(bits),
+            Op::Word(whole, index) => return self.scalar_word(whole, index),
+            Op::Pack(low, high) => return self.scalar(if word == 0 { low } else { high }),
+            Op::Ballot(votes) => return self.scalar(votes),
+            Op::Scalar(home, _) | Op::Pred(home, _) => self.e.home_word(home),
+            Op::Room(area, bytes) => {
+                let length = self.e.area_length(area);
                 self.e.b.ins().iadd_imm_s(length, -i64::from(bytes))
             }
-            Node::Ramp(ramp) => self.ramp(ramp, false),
-            Node::Pure(Func::BoolNot, [inner, ..])
-                if let Node::Ramp(ramp @ Ramp { lanes: 32, .. }) = self.dag[inner].node =>
+            Op::Ramp(ramp) => self.ramp(ramp, false),
+            Op::Pure(Func::BoolNot, [inner, ..])
+                if let Op::Ramp(ramp @ Ramp { lanes: 32, .. }) = self.region[inner].op =>
             {
                 self.ramp(ramp, true)
             }
             // Another host thread must never be seen to write half of a 64-bit word.
-            Node::Load(spot, Width::Double | Width::Quad) => {
+            Op::Load(Access { spot, width: Width::Double | Width::Quad, .. }) => {
                 let ((base, offset), first) = (self.uniform_address(spot), word & !1);
                 let both = self.e.b.ins().load(I64, MEMORY, base, offset + 4 * i32::from(first));
                 let halves = [self.e.b.ins().ireduce(I32, both), self.high_word(both)];
                 self.scalars.extend([((id, first), halves[0]), ((id, first + 1), halves[1])]);
                 halves[usize::from(word & 1)]
             }
-            Node::Load(spot, width) => {
+            Op::Load(Access { spot, width, .. }) => {
                 let (base, offset) = self.uniform_address(spot);
                 self.load_word(width, base, offset + 4 * i32::from(word))
             }
-            Node::Pure(func, operands) if func.on_integers([0; 3]).is_some() => self.integer(func, operands),
+            Op::Pure(func, operands) if func.is_integer() => self.integer(func, operands),
             _ => return self.through_vectors(id, word),
         };
         self.scalars.insert((id, word), value);
@@ -71,8 +69,7 @@ impl Lowering<'_, '_, '_> {
 
     pub fn uniform_address(&mut self, spot: Spot) -> (Value, i32) {
         let Spot::Fixed { area, roots, distances } = spot else { unreachable!("a scattered load isn't uniform") };
-        let window = self.window(area, roots[0]);
-        (window.host, (window.to_root + i64::from(self.e.plan.setting.patterns.get(distances)[0] as i32)) as i32)
+        (self.window(area, roots[0]), self.e.patterns.get(distances)[0] as i32)
     }
 
     /// Loads up to a word, extended.
@@ -89,9 +86,9 @@ impl Lowering<'_, '_, '_> {
 
     /// Uniform floats are rare, so they borrow the vector code.
     fn through_vectors(&mut self, id: Id, word: u8) -> Value {
-        let node = self.dag[id].node;
-        let operands: SmallVec<[Vector; 3]> = node.operands().into_iter().map(|operand| self.spread(operand)).collect();
-        let result = self.e.apply(self.dag, node, &operands);
+        let op = self.region[id].op;
+        let operands: SmallVec<[Vector; 3]> = op.operands().into_iter().map(|operand| self.spread(operand)).collect();
+        let result = self.e.apply(self.region, op, &operands);
         self.spread.insert(id, result.clone());
         for (index, vector) in self.e.words_of(result).into_iter().enumerate() {
             let vector = self.e.as_ints(vector);
@@ -107,8 +104,8 @@ impl Lowering<'_, '_, '_> {
 
     /// A uniform value in every lane, from its scalars.
     pub fn splat_scalar(&mut self, id: Id) -> Vector {
-        let words = (0..self.dag.words(id)).map(|word| match self.dag[id].node {
-            Node::Const(bits) | Node::Lanes(bits) => self.e.constant(bits),
+        let words = (0..self.region[id].words).map(|word| match self.region[id].op {
+            Op::Const(bits) | Op::Lanes(bits) => self.e.constant(bits),
             _ => {
                 let (scalar, ints) = (self.scalar_word(id, word), self.e.ints());
                 self.e.b.ins().splat(ints, scalar)
@@ -122,9 +119,9 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn widened(&mut self, id: Id, sign: Sign) -> Value {
-        match (self.dag[id].node, sign) {
-            (Node::Const(bits), Sign::Signed) => self.e.b.ins().iconst(I64, i64::from(bits as i32)),
-            (Node::Const(bits), Sign::Unsigned) => self.e.b.ins().iconst(I64, i64::from(bits)),
+        match (self.region[id].op, sign) {
+            (Op::Const(bits), Sign::Signed) => self.e.b.ins().iconst(I64, i64::from(bits as i32)),
+            (Op::Const(bits), Sign::Unsigned) => self.e.b.ins().iconst(I64, i64::from(bits)),
             _ => {
                 let value = self.scalar(id);
                 self.widen(value, sign)
@@ -150,13 +147,19 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// A uniform boolean as something to branch or select on.
-    fn truth(&mut self, id: Id) -> Value {
-        match self.dag[id].node {
-            Node::Pure(Func::Compare(relation, sign), [a, b, _]) => {
+    pub fn truth(&mut self, id: Id) -> Value {
+        match self.region[id].op {
+            Op::Pure(Func::Compare(relation, sign), [a, b, _]) => {
                 let (a, b) = (self.scalar(a), self.scalar(b));
                 self.e.b.ins().icmp(condition(relation, sign), a, b)
             }
-            Node::Pure(Func::Carry, [a, b, c]) if self.dag[c].node == Node::Lanes(0) => {
+            Op::Pure(Func::BoolNot, [inner, ..])
+                if let Op::Pure(Func::Compare(relation, sign), [a, b, _]) = self.region[inner].op =>
+            {
+                let (a, b) = (self.scalar(a), self.scalar(b));
+                self.e.b.ins().icmp(condition(Relation(!relation.0), sign), a, b)
+            }
+            Op::Pure(Func::Carry, [a, b, c]) if self.region[c].op == Op::Lanes(0) => {
                 let (a, b) = (self.scalar(a), self.scalar(b));
                 let sum = self.e.scalar_sum(a, b);
                 self.e.b.ins().icmp(IntCC::UnsignedLessThan, sum, b)
@@ -167,8 +170,8 @@ impl Lowering<'_, '_, '_> {
 
     /// Something to branch on if a uniform value is above a limit.
     pub fn exceeds(&mut self, id: Id, limit: u32) -> Value {
-        match (self.dag[id].node, limit) {
-            (Node::Pure(Func::Xor, [a, b, _]), 0) => {
+        match (self.region[id].op, limit) {
+            (Op::Pure(Func::Xor, [a, b, _]), 0) => {
                 let (a, b) = (self.scalar(a), self.scalar(b));
                 self.e.b.ins().icmp(IntCC::NotEqual, a, b)
             }
@@ -183,7 +186,7 @@ impl Lowering<'_, '_, '_> {
     fn integer(&mut self, func: Func, operands: [Id; 3]) -> Value {
         use {Func::*, Sign::*};
         let first = if func == Select { self.truth(operands[0]) } else { self.scalar(operands[0]) };
-        let counts = [1, 2].map(|at| self.dag[operands[at]].node) == [Node::Const(1), Node::Const(0)];
+        let counts = [1, 2].map(|at| self.region[operands[at]].op) == [Op::Const(1), Op::Const(0)];
         if func == Select && counts && self.e.b.func.dfg.value_type(first) == I8 {
             return self.e.b.ins().uextend(I32, first);
         }
@@ -203,13 +206,13 @@ impl Lowering<'_, '_, '_> {
             Reverse => ins.bitrev(a),
             Compare(relation, sign) => {
                 // x86 turns an unsigned "less" into a mask in one instruction.
-                let small = (self.dag[operands[0]].bits.max() | self.dag[operands[1]].bits.max()) < 1 << 31;
+                let small = (self.region[operands[0]].bits.max() | self.region[operands[1]].bits.max()) < 1 << 31;
                 let sign = if small { Unsigned } else { sign };
                 let holds = ins.icmp(condition(relation, sign), a, b);
                 let holds = self.e.b.ins().uextend(I32, holds);
                 self.e.b.ins().ineg(holds)
             }
-            Shl | Shr(_) => self.shift(func, a, b, self.dag[operands[1]].bits.max() < 32),
+            Shl | Shr(_) => self.shift(func, a, b, self.region[operands[1]].bits.max() < 32),
             MulHigh(sign) => {
                 let (a, b) = (self.widen(a, sign), self.widen(b, sign));
                 let product = self.e.b.ins().imul(a, b);
@@ -218,7 +221,7 @@ impl Lowering<'_, '_, '_> {
             Carry => {
                 let (a, b) = (self.widen(a, Unsigned), self.widen(b, Unsigned));
                 let mut sum = self.e.b.ins().iadd(a, b);
-                if self.dag[operands[2]].node != Node::Lanes(0) {
+                if self.region[operands[2]].op != Op::Lanes(0) {
                     let minus_carry = self.widen(c, Signed);
                     sum = self.e.b.ins().isub(sum, minus_carry);
                 }

@@ -1,15 +1,14 @@
 //! Stores and atomics whose lanes aren't known to be adjacent in memory.
 
-use super::MEMORY;
+use super::clif::{Activity, MEMORY};
 use super::gather::covering;
 use super::lanes::{Chunks, Hoisted};
-use super::segment::Lowering;
-use crate::ir::{Func, LANES, Sign, Width};
-use crate::jit::dag::{Area, Spot, Store};
-use crate::jit::x86::Vectors;
+use super::region::Lowering;
+use crate::ir::{LANES, Width};
+use crate::jit::mir::{Area, Home, Spot, Store};
 use crate::state::Row;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, Value};
+use cranelift_codegen::ir::{InstBuilder, Value};
 
 /// The lanes of a scattered store that go in each round of its loop.
 const SCATTERED_TOGETHER: usize = 8;
@@ -17,17 +16,35 @@ const SCATTERED_TOGETHER: usize = 8;
 /// A shuffle and a masked store cost about as much as storing this many lanes one by one.
 const LANES_PER_STORE: usize = 3;
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_> {
     pub fn scatter(&mut self, store: &Store, rows: i32, mask: Option<Value>) {
-        let shortcuts = self.e.thorough && store.combine.is_none() && self.can_mask(store.width);
-        let one_by_one = |this: &mut Self| match mask {
-            Some(mask) => this.each_lane(store, rows, mask),
-            None => this.every_lane(store, rows),
+        let shortcuts = self.e.thorough && store.atomic.is_none() && self.can_mask(store.access.width);
+        let known = match self.e.activity {
+            Activity::Full => Some(self.e.patterns.present()),
+            Activity::Exactly(lanes) => Some(lanes),
+            _ => None,
         };
-        match store.spot {
-            Spot::Scattered { add, .. } if shortcuts => {
-                let [apart, done] = [(); 2].map(|()| self.e.b.create_block());
-                self.store_if_adjacent(store, add, rows, mask, apart);
+        let is_plain = self.e.thorough && store.atomic.is_none() && self.region.is_all(store.access.lanes);
+        let one_by_one = |this: &mut Self| match mask {
+            _ if let (Spot::Fixed { area, roots, distances }, Some(lanes), true) =
+                (store.access.spot, known, is_plain) =>
+            {
+                let places = this.places(area, roots, this.e.patterns.get(distances));
+                for lane in (0..LANES).filter(|lane| lanes >> lane & 1 == 1) {
+                    let words = this.staged_words(store, I32, this.stack, rows + 4 * lane as i32);
+                    this.store_lane(store, &words, places[lane]);
+                }
+            }
+            None if store.atomic.is_none_or(|atomic| atomic.is_one_instruction()) => this.every_lane(store, rows),
+            _ => {
+                let lanes = mask.unwrap_or_else(|| this.e.int(this.e.patterns.present()));
+                this.each_lane(store, rows, lanes)
+            }
+        };
+        match store.access.spot {
+            Spot::Scattered { area, root, add, .. } if shortcuts => {
+                let ([apart, done], start) = ([(); 2].map(|()| self.e.b.create_block()), self.window(area, root));
+                self.store_if_adjacent(store, (start, add), rows, mask, apart);
                 self.e.b.ins().jump(done, &[]);
                 self.e.b.switch_to_block(apart);
                 one_by_one(self);
@@ -41,13 +58,15 @@ impl Lowering<'_, '_, '_> {
 
     /// Shuffles words to their places in a few vectors, if no two lanes of a chunk share a place.
     fn store_shuffled(&mut self, store: &Store, rows: i32, mask: Option<Value>) -> Option<()> {
-        let (Spot::Fixed { area, roots, distances }, Width::Word) = (store.spot, store.width) else { return None };
-        let places = self.places(area, roots, self.e.plan.setting.patterns.get(distances));
+        let (Spot::Fixed { area, roots, distances }, Width::Word) = (store.access.spot, store.access.width) else {
+            return None;
+        };
+        let places = self.places(area, roots, self.e.patterns.get(distances));
         let (lanes, bytes, ints) = (self.e.lanes, self.e.vector_bytes() as i32, self.e.ints());
-        let distances = places.map(|(_, distance)| distance);
+        let distances = &places.map(|(_, distance)| distance)[..self.e.patterns.lanes];
         // AVX2's masked store is slow on AMD's processors. Blending needs memory that no other thread reaches, and
         // stays in range because distinct words span at least a vector.
-        let blends = self.e.wide == Some(Vectors::Avx2);
+        let blends = !self.e.target.mask_registers;
         let suits = |own: &[i32]| {
             let (starts, distinct) = (covering(own, bytes), (1..lanes).all(|lane| !own[..lane].contains(&own[lane])));
             distinct && starts.len() * LANES_PER_STORE <= lanes && !(blends && area == Area::Global)
@@ -77,7 +96,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn every_lane(&mut self, store: &Store, rows: i32) {
-        if let Spot::Fixed { .. } = store.spot {
+        let Spot::Scattered { area, root, .. } = store.access.spot else {
             let every_chunk = self.e.int(self.e.first_lanes());
             return self.each_chunk(store, rows, every_chunk, |this, (from, rows), places, _| {
                 for (lane, place) in places.into_iter().enumerate() {
@@ -85,12 +104,12 @@ impl Lowering<'_, '_, '_> {
                     this.store_lane(store, &words, place);
                 }
             });
-        }
-        let start = self.area_start(store.spot.area());
-        self.for_each_lane(SCATTERED_TOGETHER, &[], |this, first, _| {
+        };
+        let (start, together) = (self.window(area, root), SCATTERED_TOGETHER.min(self.e.patterns.lanes));
+        self.for_each_lane(together, &[], |this, first, _| {
             let scratch = this.e.b.ins().stack_addr(I64, this.e.scratch, 0);
             let from = this.e.indexed(scratch, first, 2);
-            for rows in (rows..).step_by(4).take(SCATTERED_TOGETHER) {
+            for rows in (rows..).step_by(4).take(together) {
                 let (place, words) =
                     (this.staged_address(store, start, from, rows), this.staged_words(store, I32, from, rows));
                 this.store_lane(store, &words, place);
@@ -100,17 +119,18 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn each_lane(&mut self, store: &Store, rows: i32, lanes: Value) {
-        let (start, distances, table) = match store.spot {
-            Spot::Scattered { area, .. } => (self.area_start(area), None, None),
+        let (start, distances, table) = match store.access.spot {
+            Spot::Guest { .. } => unreachable!("the passes have placed every access"),
+            Spot::Scattered { area, root, .. } => (self.window(area, root), None, None),
             Spot::Fixed { area, roots, distances } => {
-                let places = self.places(area, roots, self.e.plan.setting.patterns.get(distances));
+                let places = self.places(area, roots, self.e.patterns.get(distances));
                 let hosts: Vec<_> =
-                    places.iter().step_by(LANES / self.e.tables.groups).map(|(host, _)| *host).collect();
+                    places.iter().step_by(LANES / self.e.patterns.groups).map(|(host, _)| *host).collect();
                 let table = hosts.iter().any(|&host| host != hosts[0]).then(|| self.group_table(&hosts));
                 (hosts[0], Some(self.pattern_address(places.map(|(_, distance)| distance as u32))), table)
             }
         };
-        self.for_each_bit(lanes, &[], false, |this, lane, _| {
+        self.for_each_bit(lanes, &[], |this, lane, _| {
             let scratch = this.e.b.ins().stack_addr(I64, this.e.scratch, 0);
             let from = this.e.indexed(scratch, lane, 2);
             let start = table.map_or(start, |table| {
@@ -126,39 +146,23 @@ impl Lowering<'_, '_, '_> {
                 None => this.staged_address(store, start, from, rows),
             };
             let words = this.staged_words(store, I32, from, rows);
-            this.store_lane(store, &words, place);
+            let old = this.store_lane(store, &words, place);
+            if let Some((var, old)) = store.atomic.and_then(|atomic| atomic.result).zip(old) {
+                let (warp, row) = this.place_of(Home::Var(var));
+                let own = this.e.indexed(warp, lane, 2);
+                this.e.store(old, own, row as usize);
+            }
             Vec::new()
         });
     }
 
-    fn combine_lane(&mut self, func: Func, area: Area, word: Value, (base, offset): (Value, i32)) {
-        // A block is only ever on one host thread.
-        if area == Area::Shared {
-            let old = self.e.b.ins().load(I32, MEMORY, base, offset);
-            let new = self.e.plain(func, old, word).expect("atomics are plain functions");
-            self.e.b.ins().store(MEMORY, new, base, offset);
-            return;
-        }
-        let op = match func {
-            Func::And => AtomicRmwOp::And,
-            Func::Or => AtomicRmwOp::Or,
-            Func::Xor => AtomicRmwOp::Xor,
-            Func::Min(Sign::Signed) => AtomicRmwOp::Smin,
-            Func::Min(Sign::Unsigned) => AtomicRmwOp::Umin,
-            Func::Max(Sign::Signed) => AtomicRmwOp::Smax,
-            Func::Max(Sign::Unsigned) => AtomicRmwOp::Umax,
-            _ => AtomicRmwOp::Add,
-        };
-        let address = self.e.add(base, offset.into());
-        self.e.b.ins().atomic_rmw(I32, MEMORY, op, address, word);
-    }
-
-    pub fn store_lane(&mut self, store: &Store, words: &[Value], (base, offset): (Value, i32)) {
-        if let Some(func) = store.combine {
-            return self.combine_lane(func, store.spot.area(), words[0], (base, offset));
+    /// Gives the word that an atomic found, if that is wanted.
+    pub fn store_lane(&mut self, store: &Store, words: &[Value], (base, offset): (Value, i32)) -> Option<Value> {
+        if let Some(atomic) = store.atomic {
+            return self.e.atomic(atomic, store.access.spot.area(), words, (base, offset));
         }
         let b = &mut self.e.b;
-        match store.width {
+        match store.access.width {
             Width::Byte(_) => _ = b.ins().istore8(MEMORY, words[0], base, offset),
             Width::Half(_) => _ = b.ins().istore16(MEMORY, words[0], base, offset),
             Width::Word => _ = b.ins().store(MEMORY, words[0], base, offset),
@@ -172,10 +176,11 @@ impl Lowering<'_, '_, '_> {
                 }
             }
         }
+        None
     }
 
     fn staged_address(&mut self, store: &Store, start: Value, from: Value, rows: i32) -> (Value, i32) {
-        let offset = self.e.b.ins().uload32(MEMORY, from, rows + (store.words.len() * size_of::<Row>()) as i32);
-        (self.e.b.ins().iadd(start, offset), if let Spot::Scattered { add, .. } = store.spot { add } else { 0 })
+        let offset = self.e.b.ins().uload32(MEMORY, from, rows + (store.words().len() * size_of::<Row>()) as i32);
+        (self.e.b.ins().iadd(start, offset), if let Spot::Scattered { add, .. } = store.access.spot { add } else { 0 })
     }
 }

@@ -1,14 +1,15 @@
-//! Stores, which wait until every lane has done the segment's loads, and then go lowest lane first.
+//! Stores, which wait until every lane has done the region's loads, and then go lowest lane first.
 
-use super::MEMORY;
+use super::clif::MEMORY;
 use super::lanes::{Chunks, Hoisted};
 use super::loads::{Addresses, is_contiguous};
-use super::segment::Lowering;
+use super::region::Lowering;
 use super::vector::Vector;
 use crate::ir::{LANES, Width};
-use crate::jit::dag::{Area, Class, Id, Node, Spot, Store};
-use crate::jit::x86::{Intrinsic, Vectors};
+use crate::jit::mir::{Area, Class, Id, Op, Spot, Store};
+use crate::jit::target::Intrinsic;
 use crate::state::Row;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use smallvec::SmallVec;
@@ -25,43 +26,47 @@ pub(super) enum Staged {
 }
 
 impl Store {
-    pub(super) fn values(&self) -> impl Iterator<Item = Id> {
-        let offsets = if let Spot::Scattered { offsets, .. } = self.spot { Some(offsets) } else { None };
-        self.words.iter().copied().chain(offsets)
+    pub(super) fn staged_values(&self) -> impl Iterator<Item = Id> {
+        let offsets = if let Spot::Scattered { offsets, .. } = self.access.spot { Some(offsets) } else { None };
+        self.words().iter().copied().chain(offsets)
     }
 }
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_> {
     pub fn is_scalar_store(&self, store: &Store) -> bool {
-        store.combine.is_none()
-            && store.spot.is_uniform(&self.e.plan.setting.patterns)
-            && store.words.iter().all(|&word| self.dag[word].class == Class::Uniform)
+        store.atomic.is_none()
+            && self.region.is_uniform(store.access.spot, self.e.patterns)
+            && store.words().iter().all(|&word| self.region[word].class == Class::Uniform)
     }
 
     /// Each lane's address, if every chunk is one stretch of memory.
     fn stretches(&mut self, store: &Store) -> Option<[(Value, i32); LANES]> {
-        let (Spot::Fixed { area, roots, distances }, None) = (store.spot, store.combine) else { return None };
-        (store.width.bytes() >= 4 || self.e.backend.modern).then_some(())?;
-        let places = self.places(area, roots, self.e.plan.setting.patterns.get(distances));
-        places.chunks(self.e.lanes).all(|chunk| is_contiguous(chunk, store.width)).then_some(places)
+        let (Spot::Fixed { area, roots, distances }, None) = (store.access.spot, store.atomic) else { return None };
+        (store.access.width.bytes() >= 4 || self.e.target.modern).then_some(())?;
+        let places = self.places(area, roots, self.e.patterns.get(distances));
+        places
+            .chunks(self.e.lanes)
+            .take(self.e.chunks())
+            .all(|chunk| is_contiguous(chunk, store.access.width))
+            .then_some(places)
     }
 
     /// Whether the host can store a stretch of this width for only some lanes.
     pub fn can_mask(&self, width: Width) -> bool {
         match width {
-            Width::Word | Width::Double => self.e.wide.is_some(),
-            Width::Byte(_) | Width::Half(_) => self.e.wide == Some(Vectors::Avx512),
+            Width::Word | Width::Double => self.e.target.wide,
+            Width::Byte(_) | Width::Half(_) => self.e.target.mask_registers,
             Width::Quad => false,
         }
     }
 
     pub fn stage(&mut self, store: &Store, written_out: bool, masked: bool) -> Staged {
         if self.is_scalar_store(store) {
-            Staged::Scalar(store.words.iter().map(|&word| self.fetch_scalar(word)).collect())
-        } else if written_out && (!masked || self.can_mask(store.width)) && self.stretches(store).is_some() {
-            Staged::Registers(vec![store.words.iter().map(|_| self.warp).collect(); self.e.chunks()])
+            Staged::Scalar(store.words().iter().map(|&word| self.fetch_scalar(word)).collect())
+        } else if written_out && (!masked || self.can_mask(store.access.width)) && self.stretches(store).is_some() {
+            Staged::Registers(vec![store.words().iter().map(|_| self.warp).collect(); self.e.chunks()])
         } else {
-            Staged::Scratch(self.e.take_scratch(store.values().count() * size_of::<Row>()))
+            Staged::Scratch(self.e.take_scratch(store.staged_values().count() * size_of::<Row>()))
         }
     }
 
@@ -75,11 +80,34 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
+    /// Makes a store for the lanes in `mask`, of which there may be none, or else for every lane.
     pub fn commit(&mut self, store: &Store, staged: Staged, mask: Option<Value>) {
+        let (Some(mask), is_stretch) = (mask, self.stretches(store).is_some()) else {
+            return self.commit_lanes(store, &staged, None);
+        };
+        let blends = is_stretch && store.access.width == Width::Word && store.access.spot.area() != Area::Global;
+        let done = self.e.b.create_block();
+        if is_stretch && !blends {
+            let some = self.e.b.create_block();
+            let partial = self.e.b.ins().icmp_imm_u(IntCC::NotEqual, mask, i64::from(self.e.patterns.present()));
+            self.e.branch_if(partial, some);
+            self.commit_lanes(store, &staged, None);
+            self.e.b.ins().jump(done, &[]);
+            self.e.b.switch_to_block(some);
+        }
+        if !(self.region.is_all(store.access.lanes) || blends && self.e.target.wide) {
+            self.e.branch_unless(mask, done);
+        }
+        self.commit_lanes(store, &staged, Some(mask));
+        self.e.b.ins().jump(done, &[]);
+        self.e.b.switch_to_block(done);
+    }
+
+    fn commit_lanes(&mut self, store: &Store, staged: &Staged, mask: Option<Value>) {
         match (staged, self.stretches(store), mask) {
             (Staged::Scalar(words), ..) => {
-                let (base, offset) = self.uniform_address(store.spot);
-                self.store_lane(store, &words, (base, offset));
+                let place = self.uniform_address(store.access.spot);
+                self.store_lane(store, words, place);
             }
             (Staged::Registers(values), places, _) => {
                 let places = places.expect("only stretches wait in registers");
@@ -88,16 +116,15 @@ impl Lowering<'_, '_, '_> {
                     .enumerate()
                     .for_each(|(chunk, words)| self.store_stretch(store, words, &places, chunk, mask));
             }
-            (Staged::Scratch(rows), Some(places), _) if mask.is_none() || self.can_mask(store.width) => {
+            (&Staged::Scratch(rows), Some(places), _) if mask.is_none() || self.can_mask(store.access.width) => {
                 for chunk in 0..self.e.chunks() {
-                    let scratch = self.e.b.ins().stack_addr(I64, self.e.scratch, 0);
-                    let words =
-                        self.staged_words(store, self.e.ints(), scratch, rows + (self.e.vector_bytes() * chunk) as i32);
+                    let row = rows + (self.e.vector_bytes() * chunk) as i32;
+                    let words = self.staged_words(store, self.e.ints(), self.stack, row);
                     self.store_stretch(store, &words, &places, chunk, mask);
                 }
             }
-            (Staged::Scratch(rows), Some(_), Some(mask)) => self.commit_stretches(store, rows, mask),
-            (Staged::Scratch(rows), ..) => self.scatter(store, rows, mask),
+            (&Staged::Scratch(rows), Some(_), Some(mask)) => self.commit_stretches(store, rows, mask),
+            (&Staged::Scratch(rows), ..) => self.scatter(store, rows, mask),
         }
     }
 
@@ -108,11 +135,11 @@ impl Lowering<'_, '_, '_> {
         base: Value,
         rows: i32,
     ) -> Vec<Value> {
-        let word = |(at, &id): (usize, &Id)| match self.dag[id].node {
-            Node::Const(bits) if kind == I32 => self.e.int(bits),
+        let word = |(at, &id): (usize, &Id)| match self.region[id].op {
+            Op::Const(bits) if kind == I32 => self.e.int(bits),
             _ => self.e.b.ins().load(kind, MEMORY, base, rows + (at * size_of::<Row>()) as i32),
         };
-        store.words.iter().enumerate().map(word).collect()
+        store.words().iter().enumerate().map(word).collect()
     }
 
     fn store_stretch(
@@ -126,10 +153,10 @@ impl Lowering<'_, '_, '_> {
         let (place, active) = (places[chunk * self.e.lanes], mask.map(|mask| self.expand(None, mask, chunk)));
         match active {
             // Later loads can take their data straight from a whole store, and must wait for a masked one.
-            Some(active) if store.width == Width::Word && store.spot.area() != Area::Global => {
+            Some(active) if store.access.width == Width::Word && store.access.spot.area() != Area::Global => {
                 self.blend_into(place, words[0], active)
             }
-            _ => self.store_adjacent(store.width, words, place, active),
+            _ => self.store_adjacent(store.access.width, words, place, active),
         }
     }
 
@@ -140,7 +167,8 @@ impl Lowering<'_, '_, '_> {
         let masked = |bytes| Intrinsic::Store { bytes, masked: true };
         match width {
             Width::Double => {
-                for (half, doubles) in self.e.doubles_of(&Vector::Words(words.into())).into_iter().enumerate() {
+                for half in 0..2 {
+                    let doubles = self.e.shuffle(words[0], words[1], |at| (half * lanes + at) / 2 + at % 2 * lanes);
                     let active = self.e.shuffle(active, active, |word| (half * lanes + word) / 2);
                     let address = self.e.add(address, (half * self.e.vector_bytes()) as i64);
                     self.e.effect(masked(4), &[address, doubles, active]);
@@ -160,27 +188,27 @@ impl Lowering<'_, '_, '_> {
 
     /// Other host threads may own the bytes of inactive lanes in global memory, so only whole chunks go as vectors.
     fn commit_stretches(&mut self, store: &Store, rows: i32, mask: Value) {
-        if store.spot.area() != Area::Global && store.width == Width::Word {
-            let chunks = self.active_chunks(mask);
+        if store.access.spot.area() != Area::Global && store.access.width == Width::Word {
+            let chunks = self.e.active_strips(mask, 1);
             return self.each_chunk(store, rows, chunks, |this, (from, rows), places, lane| {
                 let (new, active) = (this.e.load(this.e.ints(), from, rows as usize), this.expand(Some(lane), mask, 0));
                 this.blend_into(places[0], new, active);
             });
         }
-        let Spot::Fixed { roots, distances, .. } = store.spot else { return };
-        let distances = self.e.plan.setting.patterns.get(distances).map(|distance| distance as i32);
-        if roots != [roots[0]; 4] || !distances.is_sorted_by(|a, b| a < b) {
+        let Spot::Fixed { roots, distances, .. } = store.access.spot else { return };
+        let distances = self.e.patterns.get(distances).map(|distance| distance as i32);
+        if roots != [roots[0]; 4] || !distances[..self.e.patterns.lanes].is_sorted_by(|a, b| a < b) {
             // Chunks may overlap, and then the order matters.
             return self.each_lane(store, rows, mask);
         }
         let idle = self.e.b.ins().bnot(mask);
-        let broken = self.active_chunks(idle);
+        let broken = self.e.active_strips(idle, 1);
         let (firsts, width) = (self.e.first_lanes(), self.e.lanes);
         let whole = self.e.b.ins().bxor_imm_u(broken, i64::from(firsts));
         self.unless_zero(whole, |this| {
             this.each_chunk(store, rows, whole, |this, (from, rows), places, _| {
                 let words = this.staged_words(store, this.e.ints(), from, rows);
-                this.store_chunk(store.width, &words, places[0]);
+                this.store_chunk(store.access.width, &words, places[0]);
             });
         });
         let in_broken = self.e.b.ins().imul_imm_u(broken, (1 << width) - 1);
@@ -205,11 +233,11 @@ impl Lowering<'_, '_, '_> {
         body: impl FnOnce(&mut Self, (Value, i32), Addresses, Value),
     ) {
         let mut hoisted = Hoisted::default();
-        self.plan_walk(&mut hoisted, store.spot);
-        self.for_each_bit(firsts, &[], false, |this, lane, _| {
+        self.plan_walk(&mut hoisted, store.access.spot);
+        self.for_each_bit(firsts, &[], |this, lane, _| {
             let scratch = this.e.b.ins().stack_addr(I64, this.e.scratch, 0);
             let from = this.e.indexed(scratch, lane, 2);
-            let places = this.addresses(&mut Chunks::moving(&hoisted, lane, 1, None), store.spot, 0);
+            let places = this.addresses(&mut Chunks::moving(&hoisted, lane, 1, None), store.access.spot, 0);
             body(this, (from, rows), places, lane);
             Vec::new()
         });
@@ -218,8 +246,16 @@ impl Lowering<'_, '_, '_> {
     fn store_chunk(&mut self, width: Width, words: &[Value], (base, offset): (Value, i32)) {
         let parts: SmallVec<[Value; 4]> = match width {
             Width::Word => words.into(),
+            Width::Double if self.e.target.wide => {
+                let halves = self.e.doubles_of(&Vector::Words(words.into()));
+                for pair in 0..self.e.lanes / 2 {
+                    let address = self.e.add(base, i64::from(offset) + 16 * pair as i64);
+                    self.e.effect(Intrinsic::StoreQuad(pair as u8 / 2), &[address, halves[pair % 2]]);
+                }
+                return;
+            }
             Width::Double => self.e.doubles_of(&Vector::Words(words.into())).into_iter().collect(),
-            Width::Quad if self.e.wide.is_some() => {
+            Width::Quad if self.e.target.wide => {
                 let rows = self.e.transpose(from_fn(|word| words[word]));
                 for lane in 0..self.e.lanes {
                     let address = self.e.add(base, i64::from(offset) + 16 * lane as i64);
@@ -228,7 +264,7 @@ impl Lowering<'_, '_, '_> {
                 return;
             }
             Width::Quad => self.e.transpose(from_fn(|word| words[word])).into(),
-            Width::Byte(_) | Width::Half(_) if self.e.wide.is_some() => {
+            Width::Byte(_) | Width::Half(_) if self.e.target.wide => {
                 let address = self.e.add(base, offset.into());
                 self.e.effect(Intrinsic::Store { bytes: width.bytes() as u8, masked: false }, &[address, words[0]]);
                 return;

@@ -1,10 +1,10 @@
 //! Each inline function on one chunk of lanes. A boolean is all ones or all zeros in each.
 
-use super::Emitter;
+use super::clif::Clif;
 use super::scalar::condition;
 use crate::ir::{Func, Relation, Rounding, Sfu, Sign};
-use crate::jit::dag::{Class, Dag, Id, Node};
-use crate::jit::x86::{Intrinsic, Vectors};
+use crate::jit::mir::{Class, Id, Op, Region};
+use crate::jit::target::Intrinsic;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
 use smallvec::{SmallVec, smallvec};
@@ -17,7 +17,7 @@ const EXPONENT: u32 = 0x7f80_0000;
 pub(super) enum Vector {
     /// A host vector for each word of the value.
     Words(SmallVec<[Value; 4]>),
-    /// A two-word value as the host likes doubles: the lower half of the lanes, then the upper.
+    /// A two-word value as the host likes doubles: see [`super::doubles`].
     Doubles([Value; 2]),
 }
 
@@ -37,22 +37,19 @@ impl Vector {
     }
 }
 
-/// Whether a node wants its operands as floats. Loading them as such lets the host fold the load.
-pub(super) fn reads_floats(node: Node) -> bool {
+/// Whether a op wants its operands as floats. Loading them as such lets the host fold the load.
+pub(super) fn reads_floats(op: Op) -> bool {
     use Func::*;
     matches!(
-        node,
-        Node::Pure(
-            FNeg | FAbs | FAdd(_) | FMul(_) | FFma(_) | FMadTruncated | FMin | FMax | FCompare(_) | FSaturate,
-            _
-        )
+        op,
+        Op::Pure(FNeg | FAbs | FAdd(_) | FMul(_) | FFma(_) | FMadTruncated | FMin | FMax | FCompare(_) | FSaturate, _)
     )
 }
 
-impl Emitter<'_, '_> {
+impl Clif<'_> {
     pub(super) fn choose(&mut self, condition: Value, yes: Value, no: Value) -> Value {
         let [condition, yes, no] = [condition, yes, no].map(|value| self.as_ints(value));
-        if self.backend.blends {
+        if self.target.blends {
             self.b.ins().blendv(condition, yes, no)
         } else {
             self.b.ins().bitselect(condition, yes, no)
@@ -76,51 +73,56 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Works out a node from its operands.
-    pub(super) fn apply(&mut self, dag: &Dag, node: Node, operands: &[Vector]) -> Vector {
+    /// Works out a op from its operands.
+    pub(super) fn apply(&mut self, region: &Region, op: Op, operands: &[Vector]) -> Vector {
         use Func::*;
-        match node {
-            Node::Pure(func @ (DNeg | DAbs | DAdd(_) | DMul(_) | DFma(_) | DCompare(_) | DoubleToFloat(_)), _) => {
-                self.double(func, operands)
+        match op {
+            Op::Pure(
+                func @ (DNeg | DAbs | DAdd(_) | DMul(_) | DFma(_) | DRound(_) | DCompare(_) | DoubleToFloat(_)),
+                _,
+            ) => self.double(func, operands),
+            Op::Pure(Sfu(function @ (self::Sfu::Reciprocal64High | self::Sfu::ReciprocalRoot64High)), _) => {
+                self.reciprocal_of_high_word(operands[0].word(), function == self::Sfu::ReciprocalRoot64High).into()
             }
-            Node::Pure(func @ (FloatToDouble | IntToDouble(_)), _) => self.widen_to_double(func, operands[0].word()),
-            Node::Pure(func, ids)
-                if func.on_integers([0; 3]).is_some() || matches!(func, Permute | IntToFloat(..) | Flush) =>
-            {
+            Op::Pure(func @ (FloatToDouble | IntToDouble(_)), _) => self.widen_to_double(func, operands[0].word()),
+            Op::Pure(func, ids) if func.is_integer() || matches!(func, Permute | IntToFloat(..) | Flush) => {
                 let values: SmallVec<[Value; 3]> =
                     operands.iter().map(|operand| self.as_ints(operand.word())).collect();
-                self.integer(dag, func, ids, std::array::from_fn(|at| values[at % values.len()])).into()
+                self.integer(region, func, ids, std::array::from_fn(|at| values[at % values.len()])).into()
             }
-            Node::Pure(func, ids) => {
+            Op::Pure(func, ids) => {
                 let values: SmallVec<[Value; 3]> =
                     operands.iter().map(|operand| self.as_floats(operand.word())).collect();
-                self.single(dag, func, ids, std::array::from_fn(|at| values[at % values.len()])).into()
+                self.single(region, func, ids, std::array::from_fn(|at| values[at % values.len()])).into()
             }
-            Node::Canonical(_) => {
-                let value = self.as_floats(operands[0].word());
-                let (nan, canonical) = (self.is_nan(value), self.constant(!SIGN));
-                self.choose(nan, canonical, value).into()
-            }
-            Node::Truncate(_) => {
+            Op::Canonical(_) => self.canonical(operands[0].word()).into(),
+            Op::Truncate(_) => {
                 let value = self.as_floats(operands[0].word());
                 self.truncate(value).into()
             }
-            _ => unreachable!("{node:?} isn't a function"),
+            _ => unreachable!("{op:?} isn't a function"),
         }
+    }
+
+    /// Floats, with any NaN made the card's.
+    pub(super) fn canonical(&mut self, value: Value) -> Value {
+        let value = self.as_floats(value);
+        let (nan, canonical) = (self.is_nan(value), self.constant(!SIGN));
+        self.choose(nan, canonical, value)
     }
 
     /// Floats that fit, as integers.
     fn truncate(&mut self, value: Value) -> Value {
         let (ints, ins) = (self.ints(), self.b.ins());
-        if self.backend.blends { ins.x86_cvtt2dq(ints, value) } else { ins.fcvt_to_sint_sat(ints, value) }
+        if self.target.blends { ins.x86_cvtt2dq(ints, value) } else { ins.fcvt_to_sint_sat(ints, value) }
     }
 
     /// Floats as the nearest integers that fit, toward zero. NaN gives zero.
     fn saturate(&mut self, sign: Sign, value: Value) -> Value {
         let ints = self.ints();
-        match (self.wide, sign) {
-            (None, Sign::Signed) => return self.b.ins().fcvt_to_sint_sat(ints, value),
-            (None, Sign::Unsigned) => return self.b.ins().fcvt_to_uint_sat(ints, value),
+        match (self.target.wide, sign) {
+            (false, Sign::Signed) => return self.b.ins().fcvt_to_sint_sat(ints, value),
+            (false, Sign::Unsigned) => return self.b.ins().fcvt_to_uint_sat(ints, value),
             _ => {}
         }
         // x86 gives just the sign bit for all that doesn't fit.
@@ -142,7 +144,7 @@ impl Emitter<'_, '_> {
     /// Both halves convert exactly, so only their sum is rounded.
     fn unsigned_to_float(&mut self, value: Value) -> Value {
         let floats = self.floats();
-        if self.wide.is_none() {
+        if !self.target.wide {
             return self.b.ins().fcvt_from_uint(floats, value);
         }
         let halves = [self.and_with(value, 0xffff), self.b.ins().ushr_imm_u(value, 16)];
@@ -170,20 +172,19 @@ impl Emitter<'_, '_> {
         })
     }
 
-    fn integer(&mut self, dag: &Dag, func: Func, ids: [Id; 3], [a, b, c]: [Value; 3]) -> Value {
+    fn integer(&mut self, region: &Region, func: Func, ids: [Id; 3], [a, b, c]: [Value; 3]) -> Value {
         use {Func::*, Sign::*};
-        let known =
-            ids.map(|id| if let Node::Const(bits) | Node::Lanes(bits) = dag[id].node { Some(bits) } else { None });
+        let known = ids.map(|id| if let Op::Const(bits) | Op::Lanes(bits) = region[id].op { Some(bits) } else { None });
         if let Some(result) = self.plain(func, a, b) {
             return result;
         }
         let (floats, ins) = (self.floats(), self.b.ins());
         match func {
-            Compare(relation, _) if (dag[ids[0]].bits.max() | dag[ids[1]].bits.max()) < SIGN => {
+            Compare(relation, _) if (region[ids[0]].bits.max() | region[ids[1]].bits.max()) < SIGN => {
                 ins.icmp(condition(relation, Signed), a, b)
             }
             Compare(relation, sign) => ins.icmp(condition(relation, sign), a, b),
-            IntToFloat(Unsigned, _) if dag[ids[0]].bits.max() >= SIGN => self.unsigned_to_float(a),
+            IntToFloat(Unsigned, _) if region[ids[0]].bits.max() >= SIGN => self.unsigned_to_float(a),
             IntToFloat(..) => ins.fcvt_from_sint(floats, a),
             Select => match (known[1], known[2]) {
                 (Some(u32::MAX), Some(0)) => a,
@@ -192,7 +193,7 @@ impl Emitter<'_, '_> {
                 _ => self.choose(a, b, c),
             },
             Flush => self.flush(a),
-            Shl | Shr(_) => self.shift(func, a, b, dag[ids[1]].class, known[1]),
+            Shl | Shr(_) => self.shift(func, a, b, region[ids[1]].class, known[1]),
             MulHigh(sign) => self.multiply_high(sign, a, b),
             Carry => self.carry(a, b, Some(c).filter(|_| known[2] != Some(0))),
             Permute => {
@@ -213,7 +214,7 @@ impl Emitter<'_, '_> {
             let count = self.int(count);
             return self.shift_by(func, value, count);
         }
-        if self.wide.is_some() {
+        if self.target.wide {
             let shift = if let Func::Shr(sign) = func { Intrinsic::ShiftRight(sign) } else { Intrinsic::ShiftLeft };
             return self.intrinsic(shift, &[value, count]);
         }
@@ -239,7 +240,7 @@ impl Emitter<'_, '_> {
     }
 
     fn multiply_high(&mut self, sign: Sign, a: Value, b: Value) -> Value {
-        if self.wide.is_some() {
+        if self.target.wide {
             return if sign == Sign::Signed { self.b.ins().smulhi(a, b) } else { self.b.ins().umulhi(a, b) };
         }
         let [low, high] = [false, true].map(|upper| {
@@ -265,10 +266,10 @@ impl Emitter<'_, '_> {
         self.b.ins().sshr_imm_u(carries, 31)
     }
 
-    fn flush(&mut self, value: Value) -> Value {
+    pub(super) fn flush(&mut self, value: Value) -> Value {
         let (value, exponent, zero) = (self.as_ints(value), self.and_with(value, EXPONENT), self.constant(0));
         let denormal = self.b.ins().icmp(IntCC::Equal, exponent, zero);
-        if self.wide == Some(Vectors::Avx512) {
+        if self.target.mask_registers {
             let sign = self.and_with(value, SIGN);
             return self.choose(denormal, sign, value);
         }
@@ -278,7 +279,7 @@ impl Emitter<'_, '_> {
 
     /// `a` if it is less than `b`, else `b`: one instruction on x86.
     fn less_or_second(&mut self, a: Value, b: Value) -> Value {
-        if self.wide.is_some() {
+        if self.target.wide {
             let picked = self.intrinsic(Intrinsic::LessOrSecond, &[a, b]);
             return self.as_floats(picked);
         }
@@ -289,7 +290,7 @@ impl Emitter<'_, '_> {
 
     /// `a` if it is greater than `b`, else `b`: one instruction on x86.
     fn greater_or_second(&mut self, a: Value, b: Value) -> Value {
-        if self.wide.is_some() {
+        if self.target.wide {
             let picked = self.intrinsic(Intrinsic::GreaterOrSecond, &[a, b]);
             return self.as_floats(picked);
         }
@@ -298,7 +299,7 @@ impl Emitter<'_, '_> {
         self.b.ins().bitselect(greater, a, b)
     }
 
-    fn single(&mut self, dag: &Dag, func: Func, ids: [Id; 3], [a, b, c]: [Value; 3]) -> Value {
+    fn single(&mut self, region: &Region, func: Func, ids: [Id; 3], [a, b, c]: [Value; 3]) -> Value {
         use Func::*;
         let ins = self.b.ins();
         match func {
@@ -307,9 +308,9 @@ impl Emitter<'_, '_> {
             FAdd(_) => self.sum(a, b),
             FMul(_) => ins.fmul(a, b),
             FFma(_) => ins.fma(a, b, c),
-            FMadTruncated => self.truncating_multiply_add(a, b, c, dag[ids[2]].bits.constant()),
+            FMadTruncated => self.truncating_multiply_add(a, b, c, region[ids[2]].bits.constant()),
             FCompare(relation) => self.compare(relation, a, b),
-            FMin | FMax => self.min_or_max(func, a, b, dag[ids[1]].bits.constant()),
+            FMin | FMax => self.min_or_max(func, a, b, region[ids[1]].bits.constant()),
             FRound(rounding) => self.round(rounding, a),
             FSaturate => {
                 let (zero, one) = (self.float(0.0), self.float(1.0));
@@ -347,7 +348,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn round(&mut self, rounding: Rounding, value: Value) -> Value {
+    pub(super) fn round(&mut self, rounding: Rounding, value: Value) -> Value {
         match rounding {
             Rounding::Nearest => self.b.ins().nearest(value),
             Rounding::Down => self.b.ins().floor(value),
@@ -406,7 +407,7 @@ impl Emitter<'_, '_> {
             _ => None,
         };
         // Only x86 has these.
-        if let Some(condition) = unordered.filter(|_| self.backend.blends) {
+        if let Some(condition) = unordered.filter(|_| self.target.blends) {
             return self.b.ins().fcmp(condition, a, b);
         }
         let ordered = match Relation(relation.0 & 7) {

@@ -1,8 +1,7 @@
 //! What depends on the width of the host's vectors: their types, their constants, and moves between lanes.
 
-use super::Emitter;
-use crate::ir::LANES;
-use crate::jit::x86::Intrinsic;
+use super::clif::Clif;
+use crate::jit::target::{Intrinsic, signature};
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::{F32, F64, I8X16, I32};
 use cranelift_codegen::ir::{
@@ -14,10 +13,10 @@ use std::array::from_fn;
 /// Something for each lane of a chunk.
 pub(super) type PerLane<T> = SmallVec<[T; 16]>;
 
-impl Emitter<'_, '_> {
+impl Clif<'_> {
     /// How many chunks make a warp.
     pub(super) fn chunks(&self) -> usize {
-        LANES / self.lanes
+        self.patterns.lanes / self.lanes
     }
 
     pub(super) fn vector_bytes(&self) -> usize {
@@ -26,7 +25,7 @@ impl Emitter<'_, '_> {
 
     /// A bit for the first lane of every chunk.
     pub(super) fn first_lanes(&self) -> u32 {
-        u32::MAX / ((1 << self.lanes) - 1)
+        self.patterns.present() / ((1 << self.lanes) - 1)
     }
 
     fn vector_of(&self, lane: Type) -> Type {
@@ -83,7 +82,7 @@ impl Emitter<'_, '_> {
 
     /// Bytes chosen from `a`, then `b`, in the same way within every 16.
     pub(super) fn shuffle_bytes(&mut self, a: Value, b: Value, bytes: [u8; 16]) -> Value {
-        if self.wide.is_some() {
+        if self.target.wide {
             let sources =
                 [(a, 0), (b, 1)].into_iter().filter(|&(_, which)| bytes.iter().any(|byte| byte / 16 == which));
             let own = |which| bytes.map(|byte| if byte / 16 == which { byte % 16 } else { 0x80 });
@@ -100,7 +99,7 @@ impl Emitter<'_, '_> {
 
     /// For each lane, a word chosen from `a`, then `b`.
     pub(super) fn shuffle(&mut self, a: Value, b: Value, word: impl Fn(usize) -> usize) -> Value {
-        if self.wide.is_some() {
+        if self.target.wide {
             return self.intrinsic(Intrinsic::Shuffle(from_fn(|lane| word(lane % self.lanes) as u8)), &[a, b]);
         }
         self.shuffle_bytes(a, b, from_fn(|byte| (word(byte / 4) * 4 + byte % 4) as u8))
@@ -130,7 +129,7 @@ impl Emitter<'_, '_> {
         let function = known.unwrap_or_else(|| {
             let params: Vec<_> = args.iter().map(|&arg| type_of(self, arg)).collect();
             let returns = Vec::from_iter(intrinsic.has_result().then(|| self.ints()));
-            let signature = self.b.import_signature(self.backend.signature(&params, &returns));
+            let signature = self.b.import_signature(signature(&params, &returns));
             self.intrinsics.push(intrinsic);
             let name = ExternalName::testcase(format!("{intrinsic:?}"));
             self.b.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
