@@ -1,5 +1,6 @@
 """The `warplift` command."""
 
+import os
 import signal
 import sys
 
@@ -12,6 +13,8 @@ def main() -> int:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGXFSZ"):
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    # A toolkit's nvcc starts Warplift again, through this interpreter.
+    os.environ["WARPLIFT_PYTHON"] = sys.executable
     return _native.main(["warplift", *sys.argv[1:]])
 
 

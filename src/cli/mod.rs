@@ -4,6 +4,7 @@
 mod output;
 mod options;
 mod outcome;
+mod program;
 mod selection;
 mod source;
 mod terminal;
@@ -47,13 +48,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a launch file, or one kernel of a module
+    /// Run a launch file, a whole CUDA program from source, or one kernel of a module
     Run(run::Args),
     /// Run launch files, and compare their results with the expected ones
     Test(test::Args),
     /// Run an unmodified CUDA program on the emulated card
     Exec(exec::Args),
-    /// Step through a launch file's kernels
+    /// Step through the kernels of a launch file or of a whole CUDA program
     Debug(debug::Args),
     /// Write a first launch file from a kernel's parameters
     Init(init::Args),
@@ -71,6 +72,10 @@ enum Command {
     Asm(asm::Args),
     /// Compile CUDA, OpenCL or PTX to a cubin
     Compile(compile::Args),
+    /// Build CUDA programs, with nvcc's command line
+    Nvcc(exec::NvccArgs),
+    /// Write a folder that Makefiles and CMake take for a CUDA toolkit
+    Toolkit(exec::ToolkitArgs),
     /// Say which tools for compiling source are installed, and how to get the rest
     Doctor(doctor::Args),
     /// List the cards that can be emulated
@@ -98,6 +103,8 @@ impl Command {
             Self::Decode(args) => decode::run(args),
             Self::Asm(args) => asm::run(args),
             Self::Compile(args) => compile::run(args),
+            Self::Nvcc(args) => exec::nvcc(args),
+            Self::Toolkit(args) => exec::toolkit(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Devices(args) => devices::run(args),
             Self::Cache(args) => cache::run(args),

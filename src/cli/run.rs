@@ -1,5 +1,6 @@
-//! `warplift run`: one launch file, or one kernel with no launch file.
+//! `warplift run`: one launch file, a whole program, or one kernel with no launch file.
 
+use std::ffi::OsString;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,13 +11,14 @@ use warplift_harness::{Build, Case, Hooks, Quick, Run, Settings, Stop, is_toml, 
 
 use super::options::{self, CaseOptions, RunOptions};
 use super::outcome::{Failure, InFile};
+use super::program::{ProgramOptions, is_cuda_source};
 use super::terminal::Terminal;
 use super::{Outcome, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = Quick::FORMS)]
 pub(super) struct Args {
-    /// A launch file, or with --grid and --block a cubin or any other file that holds GPU code
+    /// A launch file, a whole CUDA program (.cu), or with --grid and --block a cubin or any other file that holds GPU code
     file: PathBuf,
     /// Write every buffer, and every symbol under [expect], to a NumPy archive
     #[arg(long, value_name = "OUT.npz")]
@@ -26,6 +28,8 @@ pub(super) struct Args {
     print: Vec<String>,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    program: ProgramOptions,
     #[command(flatten)]
     cases: CaseOptions,
     #[command(flatten)]
@@ -47,9 +51,9 @@ struct LaunchArgs {
     /// Bytes of dynamic shared memory
     #[arg(long, value_name = "BYTES", requires = "grid")]
     shared: Option<u32>,
-    /// The kernel's arguments
-    #[arg(value_name = "ARG", requires = "grid")]
-    args: Vec<String>,
+    /// The kernel's arguments, or after `--` the program's
+    #[arg(value_name = "ARG")]
+    args: Vec<OsString>,
 }
 
 #[derive(Clone)]
@@ -62,6 +66,13 @@ fn sides(text: &str) -> Result<Sides, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
+    if args.launch.grid.is_none() && is_cuda_source(&args.file) {
+        if args.save.is_some() || !args.print.is_empty() {
+            return Err(Failure::new("--save and --print go with a launch file or --grid, not with a whole program"));
+        }
+        return args.program.run(&args.file, &args.launch.args, args.options.settings()?);
+    }
+    args.program.check_unused(if args.launch.grid.is_some() { &[] } else { &args.launch.args })?;
     let (settings, terminal, printed) = (args.options.settings()?, Terminal::new(), Arc::<AtomicBool>::default());
     let (case, build) = open(&args, &settings)?;
     let mut hooks = Hooks::default();
@@ -99,6 +110,7 @@ fn open(args: &Args, settings: &Settings) -> Result<(Case, Build), Failure> {
             ));
         }
         let kernel = &kernel.clone().map_or_else(|| only_kernel(args, settings), Ok)?;
+        let words = &words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
         let quick = Quick { kernel, grid: &grid.0, block: &block.0, shared: shared.unwrap_or(0), args: words };
         return Ok((quick.case(&args.file)?, options::build(&args.file)));
     }

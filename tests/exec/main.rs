@@ -5,5 +5,7 @@ mod api;
 mod capture;
 mod host;
 mod linking;
+mod nvcc;
 mod process;
+mod programs;
 mod source;

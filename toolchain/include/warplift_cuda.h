@@ -7,6 +7,9 @@
 #define __CUDACC__ 1
 #endif
 
+// Thrust has no tuning for Fermi, and this is its oldest.
+#define THRUST_TUNING_ARCH sm30
+
 #include "host_defines.h"
 #include "warplift/libc.h"
 

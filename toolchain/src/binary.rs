@@ -57,7 +57,12 @@ impl Binary {
     }
 
     /// The architecture that suits the code best: Fermi where there is Fermi code, else Tesla, else Fermi for source.
+    /// CUDA source that has shuffles needs Kepler.
     pub fn preferred_arch(&self) -> Result<Arch, Error> {
+        let is_cuda = matches!(self.images(), [image] if image.kind == ImageKind::Cuda);
+        if is_cuda && self.compile_to_ptx(0).is_ok_and(|ptx| ptx.contains("shfl.")) {
+            return Ok(Arch(30));
+        }
         self.file.preferred_arch()
     }
 

@@ -9,6 +9,8 @@ mod clang;
 mod find;
 mod headers;
 mod job;
+#[cfg(unix)]
+pub mod nvcc;
 pub mod opencl;
 mod options;
 mod process;

@@ -69,6 +69,10 @@ fn static_runtime(file: &Elf) -> Option<StaticRuntime> {
     let code = || file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
     // A program may have a `cudaMalloc` of its own, but only a runtime has this.
     code().find(|symbol| symbol.name() == Ok("__cudaRegisterFatBinary"))?;
+    // A program that names a toolkit's copy of this library by its path has two under `exec`. The first serves.
+    if code().any(|symbol| symbol.name() == Ok("__warpliftManagedVariables")) {
+        return None;
+    }
     let mut starts: Vec<u64> = code().map(|symbol| symbol.address()).collect();
     starts.sort_unstable();
     // Only listed names are taken: programs and nvcc define other functions that start with `cuda`.

@@ -17,7 +17,7 @@ use crate::cli::outcome::Failure;
 static LIBRARY: &[u8] = warplift_embed::library!();
 
 /// The library, which a build that hides the compiler's command line from `library!` would lack.
-fn library() -> io::Result<&'static [u8]> {
+pub(super) fn library() -> io::Result<&'static [u8]> {
     if LIBRARY.is_empty() {
         Err(io::Error::other("this warplift was built without its CUDA library"))
     } else {

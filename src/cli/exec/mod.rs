@@ -5,7 +5,12 @@ mod filter_library;
 mod inspect;
 mod libraries;
 mod opencl;
+mod source;
 mod stand_in;
+mod toolkit;
+
+pub(super) use source::run_source;
+pub(super) use toolkit::{NvccArgs, ToolkitArgs, nvcc, toolkit};
 
 use std::ffi::OsString;
 use std::num::NonZeroU64;
@@ -17,6 +22,7 @@ use warplift_driver::session::{self, Capture, Counter, Counts, Session};
 use warplift_driver::settings::Settings;
 use warplift_loader::Arch;
 use warplift_toolchain::Binary;
+use warplift_toolchain::Scratch;
 
 use super::options::RunOptions;
 use super::outcome::{Failure, InFile, Outcome, Status};
@@ -80,16 +86,25 @@ pub(super) fn run(args: Args) -> Outcome {
     }
     let program = Path::new(&args.command[0]);
     inspect::check(program).in_file(program)?;
-    let session = args.session()?;
-    let folder = libraries::temporary_folder()?;
-    session.write(folder.path()).in_file(folder.path())?;
     let mut command = Command::new(program);
-    command.args(&args.command[1..]).env(session::VARIABLE, folder.path());
+    // With no cache to keep a toolkit in, a program that needs none still runs.
+    toolkit::own().map(|toolkit| toolkit::provide(&toolkit, &mut command)).transpose()?;
+    command.args(&args.command[1..]);
+    supervise(program, command, &args.session()?, libraries::temporary_folder()?)
+}
+
+/// Runs a command on the emulated card. `folder` gets the libraries, and `program` is the name for messages.
+fn supervise(program: &Path, mut command: Command, session: &Session, folder: Scratch) -> Outcome {
+    session.write(folder.path()).in_file(folder.path())?;
+    command.env(session::VARIABLE, folder.path());
     libraries::provide(folder.path(), &mut command).in_file(folder.path())?;
     let ended = child::run(command).in_file(program)?;
     let counts = Counts::read(folder.path()).in_file(folder.path())?;
+    if counts.get(Counter::Processes) == 0 && !toolkit::has_built(folder.path()) {
+        say!("warning: {} ended without making a CUDA or OpenCL call that reached Warplift", program.display());
+    }
     drop(folder);
-    conclude(program, &session, &counts);
+    conclude(session, &counts);
     Ok(match child::pass_on(ended) {
         0 if counts.get(Counter::Findings) > 0 => Status::Faulted,
         code => Status::Program(code),
@@ -131,10 +146,7 @@ impl CaptureOptions {
     }
 }
 
-fn conclude(program: &Path, session: &Session, counts: &Counts) {
-    if counts.get(Counter::Processes) == 0 {
-        say!("warning: {} ended without making a CUDA or OpenCL call that reached Warplift", program.display());
-    }
+fn conclude(session: &Session, counts: &Counts) {
     if !session.modules.is_empty() {
         match (counts.get(Counter::Replaced), counts.get(Counter::Launches)) {
             (0, all) => say!("warning: none of the {all} launches was of a kernel that --module holds"),

@@ -1,6 +1,13 @@
 //! `warplift exec` where it can't work.
 
+use std::ffi::OsString;
+use std::path::Path;
+
+use warplift_harness::Settings;
+
 use super::outcome::{Failure, Outcome};
+
+pub(super) use self::{Args as NvccArgs, Args as ToolkitArgs, run as nvcc, run as toolkit};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -10,5 +17,15 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(_: Args) -> Outcome {
-    Err(Failure::new("`exec` needs Linux on x86-64, and a warplift built with its default `exec` feature"))
+    refuse()
+}
+
+pub(super) fn run_source(_: &Path, _: &[String], _: &[OsString], _: Settings) -> Outcome {
+    refuse()
+}
+
+fn refuse() -> Outcome {
+    Err(Failure::new(
+        "running a CUDA program needs Linux on x86-64, and a warplift built with its default `exec` feature",
+    ))
 }

@@ -10,7 +10,7 @@
         __device__ __WL_INLINE operator uint3() const { return make_uint3(__x(), __y(), __z()); } \
         __device__ __WL_INLINE operator dim3() const { return dim3(__x(), __y(), __z()); }        \
     };                                                                                            \
-    extern const __device__ __attribute__((weak)) __wl_##name name;
+    static const __device__ __wl_##name name = {};
 __WL_PLACE(threadIdx, tid)
 __WL_PLACE(blockIdx, ctaid)
 __WL_PLACE(blockDim, ntid)
@@ -20,6 +20,8 @@ static const int warpSize = 32;
 // Barriers are assembly because LLVM 14 moves loads of shared scalars across its own.
 __WL_DEVICE void __wl_barrier() { asm volatile("bar.sync 0;" ::: "memory"); }
 #define __syncthreads __wl_barrier
+// Its name until CUDA 8.
+template <class = void> __WL_DEVICE void syncthreads() { __syncthreads(); }
 __WL_DEVICE void __threadfence_block() { asm volatile("membar.cta;" ::: "memory"); }
 __WL_DEVICE void __threadfence() { asm volatile("membar.gl;" ::: "memory"); }
 __WL_DEVICE void __threadfence_system() { asm volatile("membar.sys;" ::: "memory"); }

@@ -1,0 +1,3 @@
+static __global__ void show() { printf("%d\n", ANSWER); }
+
+void show_answer() { show<<<1, 1>>>(); }

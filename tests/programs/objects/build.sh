@@ -1,0 +1,1 @@
+nvcc -std=c++17 main.cu -o app
