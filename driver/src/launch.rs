@@ -2,10 +2,10 @@
 
 use std::sync::{LazyLock, Mutex};
 
-use warplift_jit_runtime::{Device, Kernel, Launch, Reason, Result, Totals};
+use warplift_jit_runtime::{Device, Error, Kernel, Launch, Reason, Result, Totals};
 
 use crate::debug::Debugger;
-use crate::process::{count, session};
+use crate::process::{count, save_fault, session};
 use crate::session::Counter;
 use crate::{Request, capture, lock};
 
@@ -20,6 +20,9 @@ pub fn run(device: &mut Device, request: &Request, counted: &mut Totals) -> Resu
     };
     if let Some(capture) = capture {
         capture.finish(device, &outcome);
+    }
+    if let Err(Error::Fault(fault)) = &outcome {
+        save_fault(fault);
     }
     let now = device.totals();
     let before = std::mem::replace(counted, now);

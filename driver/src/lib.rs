@@ -5,10 +5,13 @@
 //! [`launch`] runs a kernel with the capture, the debugger and the counts that were asked for.
 
 mod atomic_file;
+pub mod caller;
 mod capture;
 pub mod debug;
 pub mod element;
 pub mod error;
+pub mod estimate;
+pub mod findings;
 pub mod handles;
 pub mod launch;
 pub mod message;

@@ -1,15 +1,15 @@
 //! What holds for a whole process under `warplift exec`: its options, its counters and its reports.
 
-use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use memmap2::MmapRaw;
-use warplift_jit_runtime::{self as runtime, Addressing, Device, Fault, FaultKind, Profile};
+use warplift_jit_runtime::{self as runtime, Addressing, Device, Fault, Profile};
 use warplift_toolchain::CompileOptions;
 
+use crate::findings::{self, Told};
 use crate::session::{self, Counter, Session};
 use crate::{lock, message, report, say_once};
 
@@ -72,20 +72,32 @@ pub fn compile_options() -> CompileOptions {
 /// A device with the session's options.
 pub fn new_device(card: &'static Profile, addressing: Addressing) -> runtime::Result<Device> {
     let mut options = session().settings.options();
-    options.addressing = addressing;
+    (options.addressing, options.sources) = (addressing, source_folders());
     Device::new(card, options).inspect_err(|error| say_once!("{error}"))
 }
 
-/// Prints what checks found, unless an earlier launch found the same at the same instruction.
+/// Prints what checks found, unless an earlier launch found the same at the same place.
 pub fn report_findings(findings: impl IntoIterator<Item = Fault>) {
-    static SEEN: Mutex<BTreeSet<(FaultKind, String, Option<u32>)>> = Mutex::new(BTreeSet::new());
+    static TOLD: Mutex<Told> = Mutex::new(Told::new());
     for finding in findings {
         count(Counter::Findings, 1);
-        let key = (finding.kind, finding.kernel.clone(), finding.site.as_ref().map(|site| site.address));
-        if finding.kind == FaultKind::Leak || lock(&SEEN).insert(key) {
+        if lock(&TOLD).is_news(&finding) {
             message::report(&finding.to_string());
+            save_fault(&finding);
         }
     }
+}
+
+/// Adds to the file of `--findings`.
+pub(crate) fn save_fault(fault: &Fault) {
+    findings::save(&session().settings, [fault]).unwrap_or_else(|error| say_once!("{error}"));
+}
+
+/// Where a program's source may be. It runs with the user's rights, so any file that it names may be read.
+pub(crate) fn source_folders() -> Vec<PathBuf> {
+    let program = std::env::current_exe().unwrap_or_default();
+    let (own, root) = (program.parent(), program.ancestors().last());
+    std::env::current_dir().into_iter().chain([own, root].into_iter().flatten().map(Path::to_owned)).collect()
 }
 
 /// Prints what `--stats` and `--profile` ask for.

@@ -31,12 +31,12 @@ pub fn closing(settings: &Settings, totals: Totals) -> String {
     warning.into_iter().chain(settings.summary.then(|| summary(totals))).collect()
 }
 
-/// The lines of `--stats` and `--profile` for all that a device has run, or nothing if neither was asked for.
+/// The lines of `--stats`, `--profile` and `--estimate` for all that a device has run, or nothing if none was asked for.
 pub fn counts(device: &mut Device, settings: &Settings) -> String {
     let card = device.profile().name;
     let kernel =
         |it: &KernelStatistics| overview(it, card) + &if settings.profile { listing(it) } else { String::new() };
-    device.take_statistics().iter().map(kernel).collect()
+    device.take_statistics().iter().map(kernel).chain([crate::estimate::report(device)]).collect()
 }
 
 /// The same counts as a JSON array.

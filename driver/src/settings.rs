@@ -60,6 +60,8 @@ pub struct Settings {
     pub no_cache: bool,
     /// Macros for source, as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// Whether CUDA source is built for the debugger, even if it doesn't run under it.
+    pub device_debug: bool,
     /// Folders in which source looks for headers.
     pub include_dirs: Vec<PathBuf>,
     /// The folder for listings of compiled code.
@@ -72,6 +74,10 @@ pub struct Settings {
     pub stats: bool,
     /// Whether to report those counts for each instruction.
     pub profile: bool,
+    /// Whether to estimate each kernel's time on the card.
+    pub estimate: bool,
+    /// A file to add faults and findings to as JSON, or `-` for standard output.
+    pub findings: Option<PathBuf>,
     /// Where to write a trace, and of what.
     pub trace: Option<Trace>,
     /// Whether launches run under the debugger.
@@ -113,6 +119,7 @@ impl Settings {
     pub fn compile_options(&self) -> warplift_toolchain::CompileOptions {
         let mut options = warplift_toolchain::CompileOptions::default();
         options.cache = !self.no_cache;
+        options.debug = self.debug || self.device_debug;
         options.defines = self.defines.clone();
         options.include_dirs = self.include_dirs.clone();
         options
@@ -132,6 +139,7 @@ impl Settings {
         options.dump = self.dump.clone();
         options.perf_map = self.perf_map;
         options.statistics = self.stats || self.profile;
+        options.estimate = self.estimate;
         options.trace = self.trace.clone();
         options.stepping = self.debug;
         options

@@ -25,6 +25,7 @@ pub fn debug(case: &Case, build: &Build, settings: &Settings, hooks: &Hooks) -> 
             debugger.end_run(&mut run.device(), &findings);
         }
         if let Some(summary) = debugger.conclude() {
+            run.save_faults(&summary.faults)?;
             return Ok(Summary { counts: run.counts(), totals: run.totals(), ..summary });
         }
     }

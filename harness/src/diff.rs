@@ -1,8 +1,9 @@
 //! Whether two builds of a kernel give the same results.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use warplift_jit_runtime::Engine;
+use warplift_jit_runtime::{Engine, Totals};
 use warplift_loader::names;
 
 use crate::array::compare::{Mismatch, Tolerance, compare};
@@ -45,6 +46,8 @@ pub struct KernelCounts {
     pub registers: [u64; 2],
     /// Instructions executed by warps, over all its launches. Only the interpreter counts them.
     pub executed: Option<[u64; 2]>,
+    /// The time that the card would take for all its launches, if that is estimated.
+    pub estimated: Option<[Duration; 2]>,
 }
 
 /// Runs a case with two builds. With `exact`, the tolerances under `[expect]` don't apply.
@@ -85,7 +88,7 @@ pub fn diff(case: &Case, builds: [&Build; 2], settings: &Settings, hooks: &Hooks
 fn run_counting(trials: &mut [Trial<'_>; 2], counted: bool) -> Result<Vec<KernelCounts>, Stop> {
     let (mut kernels, mut positions) = (Vec::new(), HashMap::new());
     for (side, trial) in trials.iter_mut().enumerate() {
-        let mut before = 0;
+        let mut before = Totals::default();
         let ending = loop {
             let (kernel, name) = match trial.run.step() {
                 Ok(Some(launched)) => launched,
@@ -99,10 +102,14 @@ fn run_counting(trials: &mut [Trial<'_>; 2], counted: bool) -> Result<Vec<Kernel
                 });
                 kernels.len() - 1
             });
-            let (counts, after) = (&mut kernels[position], trial.run.totals().interpreted);
+            let (counts, after) = (&mut kernels[position], trial.run.totals());
             counts.code_bytes[side] = kernel.info().code.bytes.len() as u64;
             counts.registers[side] = kernel.info().registers.into();
-            counts.executed.iter_mut().for_each(|executed| executed[side] += after - before);
+            counts.executed.iter_mut().for_each(|executed| executed[side] += after.interpreted - before.interpreted);
+            if after.estimated_kernel_time > before.estimated_kernel_time {
+                counts.estimated.get_or_insert_default()[side] +=
+                    after.estimated_kernel_time - before.estimated_kernel_time;
+            }
             before = after;
         };
         trial.conclude(ending).map_err(Stop::Error)?;

@@ -45,4 +45,4 @@ pub use run::{Hooks, Run, Stop};
 pub use suite::Suite;
 pub use verdict::{Status, Verdict, test};
 pub use warplift_driver::settings::Settings;
-pub use warplift_driver::{report, settings, write_atomic};
+pub use warplift_driver::{estimate, findings, report, settings, write_atomic};

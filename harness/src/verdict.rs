@@ -56,6 +56,8 @@ pub struct Verdict {
     pub counts: String,
     /// What is odd in the launch file, though it can run.
     pub warnings: Vec<String>,
+    /// What the checks found, and then the fault that ended the run, expected or not.
+    pub faults: Vec<Fault>,
 }
 
 impl Verdict {
@@ -65,8 +67,8 @@ impl Verdict {
     }
 
     fn new(case: impl Into<PathBuf>, module: String, status: Status, message: String) -> Self {
-        let (totals, elapsed, counts, warnings) = Default::default();
-        Self { case: case.into(), module, status, message, totals, elapsed, counts, warnings }
+        let (totals, elapsed, counts, warnings, faults) = Default::default();
+        Self { case: case.into(), module, status, message, totals, elapsed, counts, warnings, faults }
     }
 
     /// The case and its build, in words.
@@ -91,8 +93,8 @@ impl Verdict {
         };
         let mut verdict = Self::new(case.path(), build.to_string(), status, message);
         verdict.elapsed = started.elapsed();
-        if let Some(Trial { run, .. }) = &trial {
-            (verdict.totals, verdict.counts) = (run.totals(), run.counts());
+        if let Some(Trial { run, faults, .. }) = &trial {
+            (verdict.totals, verdict.counts, verdict.faults) = (run.totals(), run.counts(), faults.clone());
             verdict.warnings = run.warnings().to_vec();
         }
         (verdict, trial)
@@ -144,7 +146,7 @@ impl<'a> Trial<'a> {
                 }
             }
         }
-        Ok(())
+        self.run.save_faults(&self.faults)
     }
 
     pub(crate) fn printed(&self) -> String {

@@ -1,5 +1,6 @@
 //! Reports of what a kernel did wrong, and where.
 
+use serde::Serialize;
 use std::fmt;
 
 /// What kind of thing went wrong.
@@ -22,11 +23,11 @@ pub enum FaultKind {
     Timeout,
     /// Every live warp of a block waits at a barrier.
     Deadlock,
-    /// Two warps touch the same shared memory with no barrier between.
+    /// Two threads touch the same memory, one of them to change it, and nothing orders them.
     Race,
     /// A value that was never written decides something.
     Uninitialized,
-    /// Only part of a warp reached a barrier.
+    /// Only part of a warp reached a barrier, or warps met at different ones.
     DivergentBarrier,
     /// An allocation was never freed.
     Leak,
@@ -86,7 +87,7 @@ impl fmt::Display for FaultKind {
 }
 
 /// A thread at an instruction.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Site {
     /// `blockIdx`.
@@ -99,6 +100,35 @@ pub struct Site {
     pub instruction: String,
     /// Its file and line, as `kernel.cu:12`, if the module has them.
     pub source: Option<String>,
+    /// That line's text, if [`crate::Options::sources`] leads to its file.
+    pub text: Option<String>,
+}
+
+/// A call in the host's program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CallSite {
+    /// What it called, such as `cudaMalloc`.
+    pub call: String,
+    /// Its file and line or, where the program has none, its function or its address.
+    pub source: String,
+    /// That line's text.
+    pub text: Option<String>,
+}
+
+impl CallSite {
+    /// See its fields.
+    pub fn new(call: String, source: String, text: Option<String>) -> CallSite {
+        CallSite { call, source, text }
+    }
+}
+
+/// The variable or the buffer that a finding is about, as far as that is known.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Subject {
+    pub name: Option<String>,
+    /// Where it starts, if it is in global memory.
+    pub buffer: Option<u64>,
 }
 
 /// Where some warps of a block were when a launch stopped.
@@ -127,6 +157,12 @@ pub struct Fault {
     pub site: Option<Site>,
     /// A second place that has to do with it, after a few words on how.
     pub related: Option<(String, Site)>,
+    /// Other places at which the same mistake showed.
+    pub also: Vec<Site>,
+    /// The name of the variable or the buffer, if it has one.
+    pub variable: Option<String>,
+    /// The call that made the buffer, if [`crate::Device::set_maker`] was told.
+    pub allocated_by: Option<CallSite>,
     /// Where the unfinished warps were.
     pub warps: Vec<WarpGroup>,
     /// Blocks that had not started.
@@ -137,8 +173,47 @@ pub struct Fault {
 
 impl Fault {
     pub(crate) fn new(kind: FaultKind, kernel: &str, message: String) -> Fault {
-        let kernel = kernel.to_owned();
-        Fault { kind, kernel, message, site: None, related: None, warps: Vec::new(), blocks_waiting: 0, count: 1 }
+        let (kernel, (site, related, also, variable, allocated_by, warps)) = (kernel.to_owned(), Default::default());
+        Fault { kind, kernel, message, site, related, also, variable, allocated_by, warps, blocks_waiting: 0, count: 1 }
+    }
+
+    /// Every place that it names.
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.site.iter().chain(self.related.iter().map(|(_, site)| site)).chain(&self.also)
+    }
+
+    fn write_places(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// Further places past this many are only counted.
+        const SHOWN: usize = 6;
+        if let Some(site) = &self.site {
+            write!(f, "\n  by {site}{}", Quoted(&site.text))?;
+        }
+        if let Some((how, site)) = &self.related {
+            let is_repeat = self.site.as_ref().is_some_and(|first| first.source == site.source);
+            write!(f, "\n  {how} by {site}{}", Quoted(if is_repeat { &None } else { &site.text }))?;
+        }
+        for site in self.also.iter().take(SHOWN) {
+            match &site.source {
+                Some(source) => write!(f, "\n  the same mistake shows at {source}{}", Quoted(&site.text))?,
+                None => write!(f, "\n  the same mistake shows at {} {}", site.place(), site.instruction)?,
+            }
+        }
+        if self.also.len() > SHOWN {
+            write!(f, "\n  and at {} more places", self.also.len() - SHOWN)?;
+        }
+        let made = |CallSite { call, source, text }: &CallSite| {
+            write!(f, "\n  the buffer is from {call} at {source}{}", Quoted(text))
+        };
+        self.allocated_by.iter().try_for_each(made)
+    }
+}
+
+/// A line of source, under the line of a report that names it.
+struct Quoted<'a>(&'a Option<String>);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|text| write!(f, "\n    | {text}"))
     }
 }
 
@@ -152,12 +227,7 @@ impl fmt::Display for Fault {
             write!(f, " in kernel {}", self.kernel)?;
         }
         write!(f, ": {}", self.message)?;
-        if let Some(site) = &self.site {
-            write!(f, "\n  by {site}")?;
-        }
-        if let Some((how, site)) = &self.related {
-            write!(f, "\n  {how} by {site}")?;
-        }
+        self.write_places(f)?;
         if self.count > 1 {
             write!(f, "\n  {} times in all", self.count)?;
         }
@@ -180,6 +250,11 @@ impl fmt::Display for Fault {
 impl std::error::Error for Fault {}
 
 impl Site {
+    /// Its file and line or, with none, its instruction's address.
+    pub fn place(&self) -> String {
+        self.source.clone().unwrap_or_else(|| format!("/*{:04x}*/", self.address))
+    }
+
     fn write_instruction(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "/*{:04x}*/ {}", self.address, self.instruction)?;
         self.source.iter().try_for_each(|source| write!(f, "  ({source})"))

@@ -19,6 +19,7 @@ mod multiversion;
 mod check;
 mod device;
 mod error;
+mod estimate;
 mod fault;
 mod frame;
 mod host;
@@ -33,6 +34,7 @@ mod options;
 mod platform;
 mod profile;
 mod run;
+mod sources;
 mod state;
 mod stats;
 mod texture;
@@ -42,7 +44,8 @@ mod view;
 
 pub use device::{Allocation, Device};
 pub use error::{Error, Exceeded, Limit, Result};
-pub use fault::{Fault, FaultKind, Site, WarpGroup};
+pub use estimate::{Bottleneck, KernelEstimate, PlaceEstimate, SizeEstimate};
+pub use fault::{CallSite, Fault, FaultKind, Site, WarpGroup};
 pub use launch::{Arg, Launch};
 pub use memory::{HostBuffer, Peer, is_device_address};
 pub use module::{Kernel, LoadedModule, Symbol};
@@ -51,6 +54,8 @@ pub use platform::with_stack;
 pub use profile::Profile;
 #[doc(hidden)]
 pub use run::stepper;
+#[doc(hidden)]
+pub use sources::source_line;
 pub use stats::{Counts, InstructionKind, InstructionStatistics, KernelStatistics, MemoryAccess, Occupancy, Traffic};
 pub use texture::{AddressMode, Filter, Image, ReadMode, Sampler, TexelType};
 pub use totals::{Reason, Totals};

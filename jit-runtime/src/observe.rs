@@ -9,10 +9,16 @@ use warplift_translator::state::{Row, Warp};
 
 /// Watches one resident block at a time, for one launch. It reports to something shared, at the latest when dropped.
 ///
-/// A launch with observers interprets the program as it was lifted, with nothing optimised away.
+/// A block that is watched is interpreted. Unless only an estimate watches, that is as the program was lifted, with
+/// nothing optimised away.
 pub(crate) trait Observer: Send {
     /// A block is about to start.
     fn start_block(&mut self, _view: &View) {}
+
+    /// Whether it must see the block that has started. If no observer must, the block may run in generated code.
+    fn watches_block(&self) -> bool {
+        true
+    }
 
     /// Whether it must be shown a warp's next instruction even if that touches no memory, barrier or host function.
     fn sees_arithmetic(&self, _warp: u32) -> bool {

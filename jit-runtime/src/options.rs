@@ -129,6 +129,11 @@ pub struct Options {
     pub shuffle: Option<u64>,
     /// Whether to count what kernels do, for [`crate::Device::take_statistics`]. It makes the device interpret.
     pub statistics: bool,
+    /// Whether to estimate how long the card would take, for [`crate::Device::take_estimates`] and
+    /// [`crate::Totals::estimated_kernel_time`]. A few blocks of each launch are then interpreted.
+    pub estimate: bool,
+    /// The folders in which reports look for source files. No file outside them is read.
+    pub sources: Vec<PathBuf>,
     /// Where to write each executed instruction.
     pub trace: Option<Trace>,
     /// Whether a debugger may step through launches. It makes the device interpret.
@@ -147,7 +152,12 @@ pub struct Options {
 impl Options {
     /// Whether launches have observers, which need the program as it was lifted.
     pub(crate) fn observes(&self) -> bool {
-        self.checks.any() || self.statistics || self.trace.is_some() || self.stepping
+        self.checks.any() || self.shows_instructions()
+    }
+
+    /// Whether the user can see each instruction that runs.
+    pub(crate) fn shows_instructions(&self) -> bool {
+        self.statistics || self.trace.is_some() || self.stepping
     }
 
     /// Whether launches keep to one thread, so that their order of events repeats.

@@ -14,6 +14,10 @@ pub struct Totals {
     pub compile_time: Duration,
     /// Warp instructions that the interpreter ran. Generated code doesn't count its own.
     pub interpreted: u64,
+    /// Under [`crate::Options::estimate`], what the card would have taken for the launches.
+    pub estimated_kernel_time: Duration,
+    /// The same for the copies and the fills.
+    pub estimated_copy_time: Duration,
     /// The part of `compile_time` for which launches waited.
     #[doc(hidden)]
     pub blocked_time: Duration,
@@ -31,6 +35,8 @@ impl std::ops::AddAssign for Totals {
         self.kernel_time += other.kernel_time;
         self.compile_time += other.compile_time;
         self.interpreted += other.interpreted;
+        self.estimated_kernel_time += other.estimated_kernel_time;
+        self.estimated_copy_time += other.estimated_copy_time;
         self.blocked_time += other.blocked_time;
         self.reasons.iter_mut().zip(other.reasons).for_each(|(sum, count)| *sum += count);
         self.traced += other.traced;

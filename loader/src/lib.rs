@@ -9,8 +9,10 @@ mod assembly;
 mod binary;
 mod container;
 mod data;
+pub mod debug;
 mod elf;
 mod error;
+mod host_file;
 mod image;
 pub mod limits;
 mod module;
@@ -24,5 +26,6 @@ pub use assembly::{Listing, ListingStyle, UnknownInstruction, assemble, assemble
 pub use binary::{Binary, Compiler};
 pub use data::{Data, Relocation, RelocationKind, Target};
 pub use error::Error;
+pub use host_file::{HostCall, HostFile};
 pub use image::{Compression, Image, ImageKind};
 pub use module::{ConstantBank, Descriptor, Function, Kernel, Module, Param, Slot, SourceLine, Storage, Variable};

@@ -76,6 +76,8 @@ pub struct Kernel {
     pub functions: Vec<Function>,
     /// Source lines, in order of address.
     pub lines: Vec<SourceLine>,
+    /// The names and the types of its variables, where the compiler gave them.
+    pub debug: crate::debug::DebugInfo,
 }
 
 /// A kernel's parameter.

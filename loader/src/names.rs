@@ -18,6 +18,11 @@ pub fn short_name(symbol: &str) -> String {
     demangle_with(symbol, &DemangleOptions::new().no_params().no_return_type()).unwrap_or_else(|| symbol.to_owned())
 }
 
+/// A variable's name as its own function writes it: `tile` for `transpose(float*)::tile`.
+pub fn source_name(symbol: &str) -> String {
+    demangle(symbol).rsplit("::").next().unwrap_or(symbol).to_owned()
+}
+
 /// The types in the last parentheses of a C++ declaration.
 pub fn parameter_types(declaration: &str) -> Option<Vec<&str>> {
     let inside = declaration.strip_suffix(')')?;

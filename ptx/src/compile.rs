@@ -145,7 +145,10 @@ impl Compiler<'_> {
         passes::straighten(&mut function, self.program.options.optimize);
         let clobbers = function.callees().fold(registers, |all, callee| all | self.clobbers(callee, limit));
         let stack_bytes = self.deepest_call(&function, limit).map(|deepest| deepest.saturating_add(frame.bytes));
-        Ok(Routine { id, steps: emit::sequence(&function, &self.program.target), clobbers, registers, stack_bytes })
+        let placed = |(name, object): &(String, usize)| Some((name.clone(), (*frame.offsets.get(*object)?)?));
+        let (locals, frame_bytes) = (self.functions[&id].locals.iter().filter_map(placed).collect(), frame.bytes);
+        let steps = emit::sequence(&function, &self.program.target);
+        Ok(Routine { id, steps, clobbers, registers, stack_bytes, frame_bytes, locals })
     }
 
     /// The most stack that one of a function's calls needs, unless that has no bound.

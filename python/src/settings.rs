@@ -29,6 +29,7 @@ fn set(settings: &mut Settings, key: &str, value: &Bound<'_, PyAny>) -> PyResult
         "cache" => settings.no_cache = !value.extract::<bool>()?,
         "stats" => settings.stats = value.extract()?,
         "profile" => settings.profile = value.extract()?,
+        "estimate" => settings.estimate = value.extract()?,
         "check" => {
             let list =
                 value.extract::<String>().or_else(|_| value.extract().map(|names: Vec<String>| names.join(",")))?;
@@ -36,7 +37,7 @@ fn set(settings: &mut Settings, key: &str, value: &Bound<'_, PyAny>) -> PyResult
             settings.checks = Some(settings::all_of(checks.collect::<PyResult<Vec<_>>>()?));
         }
         _ => {
-            let known = "engine, threads, check, sfu, timeout, shuffle, cache, stats and profile";
+            let known = "engine, threads, check, sfu, timeout, shuffle, cache, stats, profile and estimate";
             return Err(PyTypeError::new_err(format!("there is no option `{key}`; there are {known}")));
         }
     }

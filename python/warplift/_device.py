@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     timeout: float | None
     shuffle: int | None
     cache: bool | None
+    estimate: bool | None
     stats: bool | None
     profile: bool | None
 
@@ -96,7 +97,7 @@ class Device:
             return Totals(*device.totals())
 
     def report(self) -> str:
-        """The text of `--summary`, and of `--stats` and `--profile` if the device was made with those."""
+        """The text of `--summary`, and of `--stats`, `--profile` and `--estimate` if the device was made with those."""
         with self._context.use() as device:
             return device.report()
 

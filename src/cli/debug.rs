@@ -46,7 +46,7 @@ pub(super) fn run(args: Args) -> Outcome {
     say_lines!(report::closing(&settings, summary.totals));
     Ok(match summary {
         debug::Summary { refused: true, .. } => Status::BadInput,
-        debug::Summary { faulted: true, .. } => Status::Faulted,
+        debug::Summary { faults, .. } if !faults.is_empty() => Status::Faulted,
         _ => Status::Success,
     })
 }

@@ -2,7 +2,9 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use warplift_harness::estimate::milliseconds;
 use warplift_harness::{Build, Case, Diff, Hooks, KernelCounts, Settings, Stop, discover, report};
 
 use super::options::{self, RunOptions, ToleranceOptions, folder};
@@ -122,12 +124,18 @@ fn print(diff: &Diff) -> io::Result<()> {
     }
     let row = |kernel: &KernelCounts| {
         let executed = kernel.executed.map_or_else(|| "needs --engine interp".to_owned(), change);
-        vec![kernel.name.clone(), executed, change(kernel.code_bytes), change(kernel.registers)]
+        let mut row = vec![kernel.name.clone(), executed, change(kernel.code_bytes), change(kernel.registers)];
+        row.extend(kernel.estimated.map(time_change));
+        row
     };
-    out!(
-        "\n{}",
-        table(&["kernel", "warp instructions executed", "bytes of code", "registers"], 1, diff.kernels.iter().map(row))
-    )
+    let mut titles = vec!["kernel", "warp instructions executed", "bytes of code", "registers"];
+    titles.extend(diff.kernels[0].estimated.map(|_| "estimated time"));
+    out!("\n{}", table(&titles, 1, diff.kernels.iter().map(row)))
+}
+
+fn time_change(times: [Duration; 2]) -> String {
+    let [a, b] = times.map(|time| time.as_secs_f64());
+    format!("{} -> {} ({:+.1}%)", milliseconds(a), milliseconds(b), (b / a - 1.0) * 100.0)
 }
 
 fn change([a, b]: [u64; 2]) -> String {

@@ -40,6 +40,12 @@ pub(super) struct RunOptions {
     /// Print the listing with those counts beside each instruction
     #[arg(long)]
     profile: bool,
+    /// Estimate each kernel's time on the card, and say what limits it
+    #[arg(long)]
+    estimate: bool,
+    /// Also write faults and the checks' findings to FILE, as JSON Lines; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    findings: Option<PathBuf>,
     /// A time limit for each launch
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -72,7 +78,7 @@ pub(super) struct RunOptions {
 }
 
 impl RunOptions {
-    /// Call this once: it starts the trace afresh, which each device then adds to.
+    /// Call this once: it starts the trace and the findings afresh, which each device then adds to.
     pub(super) fn settings(&self) -> Result<Settings, Failure> {
         let mut settings = Settings::default();
         if let Some(name) = &self.engine {
@@ -85,26 +91,33 @@ impl RunOptions {
         settings.summary = self.summary;
         settings.stats = self.stats;
         settings.profile = self.profile;
+        settings.estimate = self.estimate;
+        settings.findings = self.findings.as_deref().map(start_afresh).transpose()?;
         settings.timeout = self.timeout;
         settings.shuffle = self.shuffle;
         settings.no_cache = self.no_cache;
+        settings.device_debug = self.source.device_debug;
         settings.defines = self.source.defines.clone();
         // A program under `exec` may change directory.
         settings.include_dirs = self.source.include_dirs.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
         settings.dump = self.dump.clone();
         settings.perf_map = self.perf_map;
         if let Some(path) = &self.trace {
-            let mut trace = Trace::new(path);
-            if !trace.is_to_standard_output() {
-                std::fs::File::create(path).in_file(path)?;
-                // A program under `exec` may change directory.
-                trace.path = std::path::absolute(path)?;
-            }
+            let mut trace = Trace::new(start_afresh(path)?);
             (trace.kernel, trace.block, trace.warp) = (self.trace_kernel.clone(), self.trace_block, self.trace_warp);
             settings.trace = Some(trace);
         }
         Ok(settings)
     }
+}
+
+/// Empties a file that devices will add to, unless it is `-`. The path is made absolute, as a program may change directory.
+fn start_afresh(path: &std::path::Path) -> Result<PathBuf, Failure> {
+    if path.as_os_str() == "-" {
+        return Ok(path.to_owned());
+    }
+    std::fs::File::create(path).in_file(path)?;
+    Ok(std::path::absolute(path)?)
 }
 
 /// The options of every command that reads launch files.

@@ -142,6 +142,10 @@ fn only_kernel(args: &Args, settings: &Settings) -> Result<String, Failure> {
 fn explain(run: &Run<'_>, ending: Result<(), Stop>) -> Outcome {
     let findings = if ending.is_ok() { run.findings()? } else { run.device().take_findings() };
     findings.iter().for_each(|finding| say!("{finding}"));
+    run.save_faults(&findings)?;
+    if let Err(Stop::Fault(fault)) = &ending {
+        run.save_faults(std::slice::from_ref(fault))?;
+    }
     match ending {
         Ok(()) if findings.is_empty() => Ok(Status::Success),
         Ok(()) => Ok(Status::Faulted),

@@ -13,6 +13,9 @@ pub(super) struct SourceOptions {
     /// Search this folder for headers
     #[arg(short = 'I', long = "include", value_name = "DIR")]
     pub(super) include_dirs: Vec<PathBuf>,
+    /// Leave CUDA kernels unoptimised, and keep their variables for the debugger
+    #[arg(short = 'G', long)]
+    pub(super) device_debug: bool,
 }
 
 impl SourceOptions {
@@ -20,6 +23,7 @@ impl SourceOptions {
         let mut options = CompileOptions::default();
         options.defines = self.defines.clone();
         options.include_dirs = self.include_dirs.clone();
+        options.debug = self.device_debug;
         options
     }
 }

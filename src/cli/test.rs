@@ -139,6 +139,9 @@ fn print_json(verdict: &Verdict) -> io::Result<()> {
         message: &'a str,
         kernel_seconds: f64,
         compile_seconds: f64,
+        findings: Vec<serde_json::Value>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        estimated_seconds: Option<f64>,
     }
     let line = Line {
         case: &verdict.case.to_string_lossy(),
@@ -147,6 +150,8 @@ fn print_json(verdict: &Verdict) -> io::Result<()> {
         message: &verdict.message,
         kernel_seconds: verdict.totals.kernel_time.as_secs_f64(),
         compile_seconds: verdict.totals.compile_time.as_secs_f64(),
+        findings: verdict.faults.iter().map(harness::findings::json).collect(),
+        estimated_seconds: Some(verdict.totals.estimated_kernel_time.as_secs_f64()).filter(|&seconds| seconds > 0.0),
     };
     say_lines!(verdict.counts);
     outln!("{}", serde_json::to_string(&line)?)

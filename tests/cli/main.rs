@@ -1,6 +1,7 @@
 //! The command line as a user meets it: launch files, messages and exit statuses.
 
 mod bless;
+mod checks;
 mod commands;
 mod data;
 mod debugger;

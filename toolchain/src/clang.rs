@@ -31,7 +31,12 @@ pub(crate) fn compile(path: &Path, source: &[u8], options: &CompileOptions) -> R
         key = key.with(job.preprocess(&options.roots).map_err(job::refusal)?);
     }
     let make = || Ok(job.text(&job.run(&["-S"]).map_err(job::refusal)?.file).into());
-    Ok(text::decode(&key.get_or_make(options.cache, make)?).into_owned())
+    let ptx = text::decode(&key.get_or_make(options.cache, make)?).into_owned();
+    // Unoptimised code passes references through memory, where the assembler can't follow them.
+    if options.debug && (ptx.contains(".texref") || ptx.contains(".surfref")) {
+        return compile(&path, source, &CompileOptions { debug: false, ..options.clone() });
+    }
+    Ok(ptx)
 }
 
 /// PTX that defines the functions of libdevice which `units` declare, if there are any.
@@ -84,5 +89,6 @@ fn language_words(has_library: bool, options: &CompileOptions) -> Vec<&'static s
     if options.lines {
         words.extend(job::LINE_WORDS);
     }
+    words.extend(options.debug.then_some(["-O0", "-g"]).into_iter().flatten());
     words
 }

@@ -15,6 +15,8 @@ pub struct CompileOptions {
     pub opt_level: u8,
     /// Whether to keep source lines, for reports.
     pub lines: bool,
+    /// Whether CUDA source is left unoptimised, with its variables described for the debugger.
+    pub debug: bool,
     /// Whether to flush single-precision denormals.
     pub flush_denormals: bool,
     /// The most registers for each thread; the rest spill to local memory.
@@ -43,6 +45,7 @@ impl Default for CompileOptions {
             pointer_width_is_stated: false,
             opt_level: 3,
             lines: true,
+            debug: false,
             flush_denormals: false,
             max_registers: None,
             defines: Vec::new(),

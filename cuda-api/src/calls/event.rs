@@ -1,6 +1,8 @@
-//! Events, which measure the host's time less what went on loading and compiling.
+//! Events, which measure the host's time less what went on loading and compiling, or else the card's estimated time.
 
 use std::time::{Duration, Instant};
+
+use warplift_driver::estimate::card_clock;
 
 use super::{Api, Runtime, stream};
 use crate::abi::{Handle, Out};
@@ -14,8 +16,24 @@ const INTERPROCESS: u32 = 0x04;
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     flags: u32,
-    /// When it was recorded, and the context's overhead until then.
-    recorded: Option<(Instant, Duration)>,
+    recorded: Option<Moment>,
+}
+
+#[derive(Clone, Copy)]
+struct Moment {
+    host: Instant,
+    /// The context's overhead until then.
+    overhead: Duration,
+    card: Option<Duration>,
+}
+
+impl Moment {
+    fn since(self, earlier: Moment) -> Duration {
+        match self.card.zip(earlier.card) {
+            Some((now, then)) => now.saturating_sub(then),
+            None => (self.host - earlier.host).saturating_sub(self.overhead - earlier.overhead),
+        }
+    }
 }
 
 pub(super) static EVENTS: Table<Event> = Table::new();
@@ -40,7 +58,9 @@ pub(crate) extern "C" fn record<A: Api>(event: Handle, stream: Handle) -> Status
     A::in_context(|current| {
         let (owner, _) = EVENTS.entry(event)?;
         require(owner == stream::owner(current, stream)?, Error::InvalidHandle)?;
-        let now = context::find(owner)?.enter(|state| Ok((Instant::now(), state.overhead)))?;
+        let now = context::find(owner)?.enter(|state| {
+            Ok(Moment { host: Instant::now(), overhead: state.overhead, card: card_clock(&state.device) })
+        })?;
         EVENTS.update(event, |event| {
             event.recorded = Some(now);
             Ok(())
@@ -59,9 +79,9 @@ pub(crate) extern "C" fn elapsed_time<A: Api>(milliseconds: Out<f32>, start: Han
         let time =
             |event: Event| event.recorded.filter(|_| event.flags & DISABLE_TIMING == 0).ok_or(Error::InvalidHandle);
         let (start, end) = (time(start)?, time(EVENTS.get_in(owner, end)?)?);
-        let ((early, late), sign) = if start.0 <= end.0 { ((start, end), 1e3) } else { ((end, start), -1e3) };
+        let ((early, late), sign) = if start.host <= end.host { ((start, end), 1e3) } else { ((end, start), -1e3) };
         // Programs divide by the result, and a card's clock ticks about this often.
-        let between = (late.0 - early.0).saturating_sub(late.1 - early.1).max(Duration::from_nanos(500));
-        milliseconds.set(if start.0 == end.0 { 0.0 } else { between.as_secs_f32() * sign })
+        let between = late.since(early).max(Duration::from_nanos(500));
+        milliseconds.set(if start.host == end.host { 0.0 } else { between.as_secs_f32() * sign })
     })
 }

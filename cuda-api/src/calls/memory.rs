@@ -11,27 +11,33 @@ use crate::model::copy::{self, Extent, Place, Side};
 use crate::model::{managed, pinned};
 use crate::{crash, process};
 
-/// The runtime gives a null pointer for no bytes.
-fn allocate(context: &Context, bytes: u64) -> Result<u64> {
-    context.enter(|state| match bytes {
-        0 => Ok(0),
-        _ => Ok(state.device.allocate(bytes).inspect(|&address| crash::watch(address, bytes))?),
+/// The runtime gives a null pointer for no bytes. `call` is for reports.
+fn allocate(context: &Context, bytes: u64, call: &str) -> Result<u64> {
+    context.enter(|state| {
+        if bytes == 0 {
+            return Ok(0);
+        }
+        let address = state.device.allocate(bytes)?;
+        crash::watch(address, bytes);
+        warplift_driver::caller::note_maker(&mut state.device, address, call);
+        Ok(address)
     })
 }
 
 /// The address and the pitch.
-fn allocate_rows(context: &Context, width: u64, rows: u64) -> Result<(u64, u64)> {
+fn allocate_rows(context: &Context, width: u64, rows: u64, call: &str) -> Result<(u64, u64)> {
     let pitch = width.checked_next_multiple_of(process::card().texture_alignment.into()).ok_or(Error::OutOfMemory)?;
-    Ok((allocate(context, pitch.saturating_mul(rows))?, pitch))
+    Ok((allocate(context, pitch.saturating_mul(rows), call)?, pitch))
 }
 
 pub(crate) extern "C" fn malloc(out: Out<u64>, bytes: u64) -> Status {
-    Runtime::in_context(|context| out.set(0).and_then(|()| out.set(allocate(context, bytes)?)))
+    Runtime::in_context(|context| out.set(0).and_then(|()| out.set(allocate(context, bytes, "cudaMalloc")?)))
 }
 
 pub(crate) extern "C" fn malloc_pitch(out: Out<u64>, pitch: Out<u64>, width: u64, height: u64) -> Status {
     Runtime::in_context(|context| {
-        let made = out.check().and(pitch.check()).and_then(|()| allocate_rows(context, width, height))?;
+        let made =
+            out.check().and(pitch.check()).and_then(|()| allocate_rows(context, width, height, "cudaMallocPitch"))?;
         out.set(made.0).and(pitch.set(made.1))
     })
 }
@@ -43,7 +49,7 @@ pub(crate) struct ExtentValue(pub Extent);
 pub(crate) extern "C" fn malloc_3d(out: Out<[u64; 4]>, ExtentValue([width, height, depth]): ExtentValue) -> Status {
     Runtime::in_context(|context| {
         let (address, pitch) =
-            out.check().and_then(|()| allocate_rows(context, width, height.saturating_mul(depth)))?;
+            out.check().and_then(|()| allocate_rows(context, width, height.saturating_mul(depth), "cudaMalloc3D"))?;
         out.set([address, pitch, width, height])
     })
 }
@@ -51,7 +57,7 @@ pub(crate) extern "C" fn malloc_3d(out: Out<[u64; 4]>, ExtentValue([width, heigh
 pub(crate) extern "C" fn driver_alloc<W: Word>(out: Out<W>, bytes: W) -> Status {
     Driver::in_context(|context| {
         out.check().and(require(bytes.into() > 0, Error::InvalidValue))?;
-        out.set(W::from_u64(allocate(context, bytes.into())?))
+        out.set(W::from_u64(allocate(context, bytes.into(), "cuMemAlloc")?))
     })
 }
 
@@ -65,7 +71,7 @@ pub(crate) extern "C" fn driver_alloc_pitch<W: Word>(
     Driver::in_context(|context| {
         let valid = width.into() > 0 && height.into() > 0 && matches!(element, 4 | 8 | 16);
         out.check().and(pitch.check()).and(require(valid, Error::InvalidValue))?;
-        let made = allocate_rows(context, width.into(), height.into())?;
+        let made = allocate_rows(context, width.into(), height.into(), "cuMemAllocPitch")?;
         out.set(W::from_u64(made.0)).and(pitch.set(W::from_u64(made.1)))
     })
 }

@@ -1,32 +1,40 @@
 //! The debugger, for launch files and for programs under `exec`.
 
 mod breakpoint;
+mod calls;
 mod command;
 mod console;
+mod expression;
 mod motion;
+mod obey;
 mod show;
+mod source;
+mod thread;
+mod watchpoint;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use warplift_jit_runtime::stepper::Stepper;
-use warplift_jit_runtime::{self as runtime, Device, FaultKind, Kernel, Launch};
+use warplift_jit_runtime::{self as runtime, Device, Kernel, Launch};
 
 use crate::element::Element;
+use crate::findings::Told;
 use breakpoint::Breakpoints;
-use command::{Command, HELP, Motion};
+use command::{Command, Motion};
 use console::Console;
 use show::{Buffer, Shown};
+use source::Focus;
 
 /// What a session came to.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
-    /// Whether a kernel faulted, or a check found something.
-    pub faulted: bool,
+    /// What the checks found, and the faults that ended launches.
+    pub faults: Vec<runtime::Fault>,
     /// Whether a command in a script was refused.
     pub refused: bool,
-    /// What `--stats` and `--profile` print.
+    /// What `--stats`, `--profile` and `--estimate` print.
     pub counts: String,
     /// Launches and times.
     pub totals: runtime::Totals,
@@ -47,11 +55,13 @@ pub struct Debugger {
     breakpoints: Breakpoints,
     /// The buffers' types, where a launch file gives them.
     types: HashMap<String, Element>,
-    lane: usize,
+    /// The named allocations, as they were when the launch began.
+    buffers: Vec<Buffer>,
+    focus: Focus,
     /// Whether `continue` is still in force from the last launch.
     running: bool,
     /// Each finding stops the session once.
-    found: BTreeSet<(FaultKind, String, Option<u32>)>,
+    found: Told,
     leaving: Option<Leaving>,
     can_restart: bool,
     summary: Summary,
@@ -76,7 +86,7 @@ impl Debugger {
 
     /// What the session came to, if the user quit. Otherwise the debugger is made ready for another run.
     pub fn conclude(&mut self) -> Option<Summary> {
-        (self.running, self.found) = (false, BTreeSet::new());
+        (self.running, self.found) = (false, Told::default());
         (self.leaving.take() == Some(Leaving::Quit)).then(|| self.summary.clone())
     }
 
@@ -87,12 +97,15 @@ impl Debugger {
 
     /// Runs one launch as the user directs.
     pub fn launch(&mut self, device: &mut Device, kernel: &Kernel, launch: &Launch) -> runtime::Result<()> {
-        let buffers = self.buffers(device);
+        self.buffers = self.named_buffers(device);
         device.step_through(kernel, launch, |stepper| {
-            self.breakpoints.resolve(stepper);
+            self.breakpoints.start_launch(stepper);
+            self.focus = Focus::default();
             if !self.running {
                 self.console.say(format!("launch of {}", kernel.info().display_name()));
-                self.tell_place(stepper);
+                if self.begin_warp(stepper) {
+                    self.tell_place(stepper);
+                }
             } else if !self.stops_here(stepper) {
                 self.go(stepper, Motion::Continue);
             }
@@ -102,7 +115,7 @@ impl Debugger {
                 if stepper.ending().is_some() && matches!(command, Command::Go(Motion::Continue)) {
                     break;
                 }
-                let answer = self.obey(command, stepper, &buffers);
+                let answer = self.obey(command, stepper);
                 self.answer(answer);
             }
         })
@@ -111,12 +124,14 @@ impl Debugger {
     /// Takes commands once nothing is left to run.
     fn afterwards(&mut self, device: &mut Device) {
         self.console.say("the run is over: `print` shows its buffers, and `restart` begins again");
-        let buffers = self.buffers(device);
+        self.buffers = self.named_buffers(device);
         while self.leaving.is_none() {
             let answer = match self.next_command() {
-                Command::Print(what) => show::buffer(&buffers, &what, &mut |address| {
-                    let mut byte = [0];
-                    device.read(address, &mut byte).ok().map(|()| byte[0])
+                Command::Print(print) => print.plain.and_then(|what| {
+                    show::buffer(&self.buffers, &what, &mut |address| {
+                        let mut byte = [0];
+                        device.read(address, &mut byte).ok().map(|()| byte[0])
+                    })
                 }),
                 command => self.obey_anywhere(command, None),
             };
@@ -124,9 +139,11 @@ impl Debugger {
         }
     }
 
-    fn buffers(&self, device: &Device) -> Vec<Buffer> {
+    fn named_buffers(&self, device: &Device) -> Vec<Buffer> {
         let buffer = |it: runtime::Allocation| {
-            let name = it.name?;
+            let name = it
+                .name
+                .filter(|name| (it.is_buffer || it.is_variable) && !thread::BUILT_IN.contains(&name.as_str()))?;
             Some(Buffer { element: self.types.get(&name).copied(), name, address: it.address, bytes: it.size })
         };
         device.allocations().filter_map(buffer).collect()
@@ -148,58 +165,15 @@ impl Debugger {
         }
     }
 
-    fn obey(&mut self, command: Command, stepper: &mut Stepper, buffers: &[Buffer]) -> Shown {
-        match command {
-            Command::Go(_) | Command::Block(_) if stepper.ending().is_some() => {
-                return Err("the kernel has faulted, and can't go on; `restart` begins again".to_owned());
-            }
-            Command::Go(motion) => {
-                self.go(stepper, motion);
-                return Ok(String::new());
-            }
-            Command::Block(index) => stepper.choose_block(index).map_err(|error| error.to_string())?,
-            Command::Warp(warp) => stepper.choose_warp(warp).map_err(|error| error.to_string())?,
-            Command::Lane(lane) => self.lane = lane,
-            Command::Where => {}
-            Command::Warps => return Ok(show::warps(stepper)),
-            Command::Stack => return Ok(show::stack(stepper)),
-            Command::List => return Ok(show::listing(stepper)),
-            Command::Registers => return Ok(show::registers(stepper, self.lane)),
-            Command::Print(what) => return show::print(stepper, buffers, &what),
-            Command::Examine(memory) => return show::examine(stepper, self.lane, &memory),
-            command => return self.obey_anywhere(command, Some(stepper)),
-        }
-        Ok(show::place(stepper, self.lane))
-    }
-
-    /// The commands that need no running kernel.
-    fn obey_anywhere(&mut self, command: Command, stepper: Option<&Stepper>) -> Shown {
-        match command {
-            Command::Break(None) => return Ok(self.breakpoints.list()),
-            Command::Break(Some(breakpoint)) => return self.breakpoints.add(breakpoint, stepper),
-            Command::Delete(number) => self.breakpoints.delete(number, stepper)?,
-            Command::Help => return Ok(HELP.to_owned()),
-            Command::Restart if !self.can_restart => {
-                return Err("a program can't be restarted from inside; `quit`, and run it again".to_owned());
-            }
-            Command::Restart => self.leaving = Some(Leaving::Restart),
-            Command::Quit => self.leaving = Some(Leaving::Quit),
-            _ => return Err("no kernel is running; `restart` begins again".to_owned()),
-        }
-        Ok(String::new())
-    }
-
     fn tell_place(&mut self, stepper: &Stepper) {
-        self.console.say(show::place(stepper, self.lane));
+        self.console.say(source::place(stepper, self.focus));
     }
 
     /// Says whether it was news.
     fn tell_finding(&mut self, finding: &runtime::Fault) -> bool {
-        let places = [finding.site.as_ref(), finding.related.as_ref().map(|(_, site)| site)];
-        let address = places.into_iter().flatten().map(|site| site.address).max();
-        let is_new = self.found.insert((finding.kind, finding.kernel.clone(), address));
+        let is_new = self.found.is_news(finding);
         if is_new {
-            self.summary.faulted = true;
+            self.summary.faults.push(finding.clone());
             self.console.say(finding.to_string());
         }
         is_new

@@ -1,4 +1,4 @@
-//! What the debugger prints about a paused kernel.
+//! What the debugger prints in the terms of the machine.
 
 use warplift_jit_runtime::stepper::{Space, Stepper, WarpState};
 
@@ -12,7 +12,7 @@ pub(super) type Shown = Result<String, String>;
 const PER_LINE: usize = 8;
 const ELEMENTS_BY_DEFAULT: u64 = 32;
 const MOST_ELEMENTS: u64 = 1 << 16;
-/// Instructions that `list` shows on each side.
+/// Instructions that `disassemble` shows on each side.
 const AROUND: usize = 5;
 
 /// A named allocation.
@@ -23,11 +23,11 @@ pub(super) struct Buffer {
     pub(super) element: Option<Element>,
 }
 
-fn current(stepper: &Stepper) -> WarpState {
+pub(super) fn current(stepper: &Stepper) -> WarpState {
     stepper.warps().swap_remove(stepper.place().1 as usize)
 }
 
-fn instruction(stepper: &Stepper, address: u32) -> String {
+pub(super) fn instruction(stepper: &Stepper, address: u32) -> String {
     let source = stepper.kernel().info().line_at(address).map(|line| format!("  ({line})"));
     format!("/*{address:04x}*/ {}{}", stepper.text_at(address), source.unwrap_or_default())
 }
@@ -75,7 +75,7 @@ pub(super) fn registers(stepper: &Stepper, lane: usize) -> String {
 }
 
 /// A register in each lane. A 64-bit type takes the next register too.
-fn register(stepper: &Stepper, name: &str, wide: bool) -> Option<[u64; 32]> {
+pub(super) fn register(stepper: &Stepper, name: &str, wide: bool) -> Option<[u64; 32]> {
     let all = stepper.registers();
     let named = |name: &str| all.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| it.1);
     let low = named(name)?;
@@ -88,9 +88,17 @@ fn value(element: Option<Element>, bits: u64) -> String {
     element.map_or_else(|| format!("{bits:#010x}"), |it| it.show(bits & u64::MAX >> (64 - 8 * it.size())))
 }
 
-fn rows(values: &[String], label: impl Fn(u64) -> String) -> String {
+pub(super) fn rows(values: &[String], label: impl Fn(u64) -> String) -> String {
     let row = |(index, row): (usize, &[String])| format!("{}: {}\n", label((index * PER_LINE) as u64), row.join(" "));
     values.chunks(PER_LINE).enumerate().map(row).collect()
+}
+
+/// Whether a name is that of a register, a predicate or a buffer.
+pub(super) fn knows(stepper: &Stepper, buffers: &[Buffer], name: &str) -> bool {
+    buffers.iter().any(|buffer| buffer.name == name)
+        || name.strip_prefix(['R', 'r']).is_some_and(|digits| digits.parse::<u32>().is_ok())
+        || register(stepper, name, false).is_some()
+        || stepper.predicates().iter().any(|(it, _)| it.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn print(stepper: &Stepper, buffers: &[Buffer], what: &Printed) -> Shown {

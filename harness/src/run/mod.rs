@@ -105,6 +105,7 @@ impl<'a> Run<'a> {
         let mut options = settings.options();
         (options.interrupt, options.progress, options.print) =
             (hooks.interrupt.clone(), hooks.progress.clone(), hooks.print.clone());
+        options.sources = read::source_folders(case, build);
         let refused = |error| Error::in_file(case.path(), format!("{build}: {error}"));
         let mut device = Device::new(card, options).map_err(refused)?;
         let buffers = scope::allocate(case, &mut device).map_err(|problem| case.locate(problem))?;
@@ -138,7 +139,7 @@ impl<'a> Run<'a> {
         self.device().totals()
     }
 
-    /// What `--stats` and `--profile` print.
+    /// What `--stats`, `--profile` and `--estimate` print.
     pub fn counts(&self) -> String {
         crate::report::counts(&mut self.device(), &self.settings)
     }
@@ -230,6 +231,12 @@ impl<'a> Run<'a> {
             self.read_results()?;
         }
         Ok(self.device().take_findings())
+    }
+
+    /// Adds to the file of `--findings`, if there is one.
+    #[doc(hidden)]
+    pub fn save_faults(&self, faults: &[Fault]) -> Result<(), Error> {
+        warplift_driver::findings::save(&self.settings, faults).map_err(Error::new)
     }
 }
 

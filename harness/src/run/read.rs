@@ -131,3 +131,14 @@ impl Case {
         Ok(if used.len() > 1 { Some(Build { origin: BuildOrigin::Mixed(used), image: None }) } else { used.pop() })
     }
 }
+
+/// Where reports look for a build's source: beside it, and wherever the launch file may read.
+pub(super) fn source_folders(case: &Case, build: &Build) -> Vec<std::path::PathBuf> {
+    let file = match &build.origin {
+        BuildOrigin::User(path) => Some(path.clone()),
+        BuildOrigin::LaunchFile(name) => case.files.readable(&name.value).ok(),
+        BuildOrigin::Mixed(builds) => return builds.iter().flat_map(|build| source_folders(case, build)).collect(),
+    };
+    let beside = file.map(|file| warplift_driver::folder_of(&file).to_owned());
+    beside.into_iter().chain(case.files.folders().iter().cloned()).collect()
+}

@@ -1,6 +1,6 @@
 //! The memory check: every access lies within something that the program owns.
 
-use super::findings::{Reporter, Who};
+use super::findings::{Clue, Details, Reporter, Who};
 use super::{Group, verb};
 use crate::FaultKind;
 use crate::lanes::each_lane;
@@ -60,9 +60,26 @@ impl<'a> Bounds<'a> {
             stray |= u32::from(!fine) << lane;
         }
         if let Some(lane) = each_lane(stray).next() {
-            reporter.report(FaultKind::OutOfBounds, Who::first(pc, warp.index, stray), 0, stray.count_ones(), |_| {
-                let access = describe_access(verb, group.space, group.address(lane), group.bytes);
-                (format!("{access}, {}", self.whereabouts(warp, group, lane)), None)
+            let (who, space, address) = (Who::first(pc, warp.index, stray), group.space, group.address(lane));
+            reporter.report(FaultKind::OutOfBounds, who, 0, stray.count_ones(), |reporter| {
+                let access = describe_access(verb, space, address, group.bytes);
+                let subject = reporter.subject(space, address);
+                let is_far = subject.buffer.is_none_or(|start| start <= address);
+                let mut clues = vec![
+                    reporter.line(pc, space),
+                    Clue::Stray { block: reporter.block, thread: who.thread, space, is_far },
+                ];
+                clues.extend(
+                    (subject.buffer.is_some() || space == Space::Shared)
+                        .then(|| Clue::End { subject: subject.clone(), is_far }),
+                );
+                let last = subject
+                    .name
+                    .as_ref()
+                    .filter(|_| space == Space::Shared)
+                    .map(|it| format!(", which ends with `{it}`"));
+                let message = format!("{access}, {}{}", self.whereabouts(warp, group, lane), last.unwrap_or_default());
+                Details { message, subject, clues, ..Details::default() }
             });
         }
         stray != 0
@@ -137,10 +154,12 @@ fn check_alignment(executed: &Executed, op: &Op, group: &Group, reporter: &mut R
     let lanes: u32 = misaligned.fold(0, |lanes, lane| lanes | 1 << lane);
     if let Some(lane) = each_lane(lanes).next() {
         let who = Who::first(executed.pc, executed.warp.index, lanes);
-        reporter.report(FaultKind::Misaligned, who, 0, lanes.count_ones(), |_| {
+        reporter.report(FaultKind::Misaligned, who, 0, lanes.count_ones(), |reporter| {
             let (access, used) =
                 (describe_access(verb(op), group.space, asked(lane), group.bytes), group.address(lane));
-            (format!("{access}, which is not a multiple of its size, so the card uses {used:#x}"), None)
+            let message = format!("{access}, which is not a multiple of its size, so the card uses {used:#x}");
+            let (subject, clues) = (reporter.subject(group.space, used), vec![reporter.line(who.pc, group.space)]);
+            Details { message, subject, clues, ..Details::default() }
         });
     }
 }

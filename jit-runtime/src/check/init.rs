@@ -1,13 +1,14 @@
 //! The init check: follows values that were never written, and reports when one decides something.
 
 use super::Group;
-use super::findings::{Reporter, Who};
+use super::findings::{self, Details, Reporter, Who};
 use super::marks::Marks;
 use super::taint::{self, Cause, Origin, Taint};
+use crate::fault::Subject;
 use crate::lanes::each_lane;
 use crate::memory::shadow::{GlobalShadow, Handling, NEVER, PADDING_LIMIT, Trail, WRITTEN};
 use crate::observe::{Executed, HostRead};
-use crate::state::{Context, describe_place};
+use crate::state::Context;
 use crate::{FaultKind, Site};
 use ahash::AHashMap;
 use warplift_translator::ir::{AtomicOp, Flow, Guard, HostCall, LANES, Op, Pc, Pred, Reg, Sign, Space, Value, Width};
@@ -283,7 +284,8 @@ impl<'a> Init<'a> {
         let key = (start, store.map(|who| who.pc), handling);
         self.known_trails.get(&key).copied().unwrap_or_else(|| {
             let store = store.map(|who| (self.context.prepared.name.clone(), self.site(who)));
-            let mark = self.shadow.intern(Trail { read: self.describe(origin), handling, store });
+            let (read, subject) = self.describe(origin);
+            let mark = self.shadow.intern(Trail { read, subject, handling, store });
             self.known_trails.insert(key, mark);
             mark
         })
@@ -360,19 +362,28 @@ impl<'a> Init<'a> {
 
     fn report(&self, what: &str, who: Who, lanes: u32, cause: Cause, reporter: &mut Reporter) {
         reporter.report(FaultKind::Uninitialized, who, 0, lanes.count_ones(), |_| {
-            (format!("{what} depends on a value that was never written"), Some(self.describe(cause.origin)))
+            let (read, subject) = self.describe(cause.origin);
+            let (message, clues) = (
+                format!("{what} depends on a value that was never written"),
+                findings::unwritten_clues(&read.1, &subject),
+            );
+            Details { message, related: Some(read), subject, clues, block: None }
         });
     }
 
-    fn describe(&self, origin: Origin) -> (String, Site) {
+    /// Who read the value and how, and what from.
+    fn describe(&self, origin: Origin) -> ((String, Site), Subject) {
         match origin {
-            Origin::Stored(mark) => self.shadow.trail(mark).read,
-            Origin::Register(who, reg) => (format!("it was read from register R{}", reg.0), self.site(who)),
-            Origin::Memory(who, Space::Global, address) => {
-                (format!("it was read {}", self.context.memory.position(address)), self.site(who))
+            Origin::Stored(mark) => {
+                let Trail { read, subject, .. } = self.shadow.trail(mark);
+                (read, subject)
+            }
+            Origin::Register(who, reg) => {
+                ((format!("it was read from register R{}", reg.0), self.site(who)), Subject::default())
             }
             Origin::Memory(who, space, address) => {
-                (format!("it was read at {}", describe_place(space, address)), self.site(who))
+                let how = format!("it was read at {}", findings::describe(self.context, space, address));
+                ((how, self.site(who)), findings::subject(self.context, space, address))
             }
         }
     }

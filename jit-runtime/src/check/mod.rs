@@ -10,6 +10,7 @@ mod sync;
 mod taint;
 
 pub(crate) use findings::Findings;
+pub(crate) use race::{History, Roles};
 
 use crate::observe::{Executed, HostRead, Observer, Release};
 use crate::state::Context;
@@ -17,24 +18,31 @@ use crate::view::View;
 use findings::Reporter;
 use group::Group;
 use std::sync::Mutex;
-use warplift_translator::ir::{Flow, Op};
+use warplift_translator::ir::{Flow, HostCall, Op};
 
 pub(crate) struct Checker<'a> {
     context: &'a Context<'a>,
     reporter: Reporter<'a>,
     bounds: Option<bounds::Bounds<'a>>,
-    race: Option<race::Races>,
+    race: Option<race::Races<'a>>,
+    sync: Option<sync::Barriers<'a>>,
     init: Option<init::Init<'a>>,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(context: &'a Context<'a>, findings: &'a Mutex<Findings>) -> Checker<'a> {
+    /// `races` is given if the race check is on.
+    pub fn new(
+        context: &'a Context<'a>,
+        findings: &'a Mutex<Findings>,
+        races: Option<(&'a Roles, &'a History)>,
+    ) -> Checker<'a> {
         let checks = context.options.checks;
         Checker {
             context,
             reporter: Reporter::new(context, findings),
             bounds: checks.memory.then(|| bounds::Bounds::new(context)),
-            race: checks.race.then(|| race::Races::new(context)).flatten(),
+            race: races.and_then(|(roles, history)| race::Races::new(context, roles, history)),
+            sync: checks.sync.then(|| sync::Barriers::new(context)),
             init: context.memory.shadow.as_ref().map(|shadow| init::Init::new(context, shadow)),
         }
     }
@@ -42,8 +50,9 @@ impl<'a> Checker<'a> {
 
 impl Observer for Checker<'_> {
     fn start_block(&mut self, view: &View) {
-        self.reporter.block = view.block_index;
-        self.race.iter_mut().for_each(race::Races::order_everything);
+        self.race.iter_mut().for_each(|race| race.finish_block(&mut self.reporter));
+        (self.reporter.block, self.reporter.is_out_of_step) = (view.block_index, false);
+        self.race.iter_mut().for_each(|race| race.start_block(view.block_index));
         self.init.iter_mut().for_each(|init| init.start_block(view.block_index));
     }
 
@@ -68,16 +77,26 @@ impl Observer for Checker<'_> {
 
     fn released(&mut self, release: Release) {
         self.race.iter_mut().for_each(|race| race.released(release));
+        self.sync.iter_mut().for_each(|sync| sync.released(release, &mut self.reporter));
+    }
+}
+
+impl Drop for Checker<'_> {
+    fn drop(&mut self) {
+        self.race.iter_mut().for_each(|race| race.finish_block(&mut self.reporter));
     }
 }
 
 for_each_host! {
     fn check(checker: &mut Checker, executed: &Executed) -> () {
-        let Checker { context, reporter, bounds, race, init } = checker;
+        let Checker { reporter, bounds, race, sync, init, .. } = checker;
         init.iter_mut().for_each(|init| init.begin(executed, reporter));
         let ops = if executed.lanes == 0 { &[] } else { &executed.inst.ops[..] };
         for (index, op) in ops.iter().enumerate() {
             let mut left = if op.access().is_some() && !executed.is_uniform(index) { executed.lanes } else { 0 };
+            if let (Op::Fence, Some(race)) = (op, race.as_mut()) {
+                race.fence(executed.warp.index);
+            }
             init.iter_mut().for_each(|init| init.follow(executed, index, reporter));
             while let Some(access) = op.access().filter(|_| left != 0) {
                 let group = Group::first_of(executed, access, left);
@@ -91,11 +110,14 @@ for_each_host! {
             }
         }
         init.iter_mut().for_each(|init| init.finish(executed, reporter));
-        if let (Flow::Barrier(barrier), true) = (&executed.inst.flow, executed.lanes != 0) {
-            race.iter_mut().for_each(|race| race.arrive(executed, barrier));
-            if context.options.checks.sync {
-                sync::check(context, executed, reporter);
+        match &executed.inst.flow {
+            _ if executed.lanes == 0 => {}
+            Flow::Barrier(barrier) => {
+                race.iter_mut().for_each(|race| race.arrive(executed, barrier));
+                sync.iter_mut().for_each(|sync| sync.arrive(executed, barrier, reporter));
             }
+            Flow::Host(HostCall::Free) => race.iter_mut().for_each(|race| race.free(executed)),
+            _ => {}
         }
     }
 }

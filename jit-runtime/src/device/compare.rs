@@ -48,7 +48,8 @@ impl Device {
             let compiled = std::mem::replace(&mut kept, self.trial(Engine::Interp, kernel, launch));
             if let Some(how) = kept.is_conclusive().then(|| self.difference(&kept, &compiled, &snapshot)).flatten() {
                 let message = format!("in launch {}, {how}; this is a bug in Warplift", self.totals.launches);
-                self.findings_mut().add(Fault::new(FaultKind::EnginesDiffer, &kernel.info().display_name(), message));
+                let fault = Fault::new(FaultKind::EnginesDiffer, &kernel.info().display_name(), message);
+                self.findings_mut().add_result(fault, Default::default());
             }
         }
         match &self.options.print {

@@ -2,6 +2,7 @@
 
 use super::Device;
 use crate::check::Checker;
+use crate::estimate::{Images, Sampler, Survey};
 use crate::launch::Shape;
 use crate::observe::{Observer, Observers};
 use crate::platform::{DefaultFloatMode, with_stack};
@@ -28,13 +29,17 @@ pub(super) struct Reusable {
 impl Device {
     /// Runs a kernel to its end. After a fault the device stays usable, and keeps what was written and printed.
     pub fn launch(&mut self, kernel: &Kernel, launch: &Launch) -> Result<()> {
-        let compares = self.options.compare_engines && !self.options.observes() && self.options.shuffle.is_none();
+        let compares = self.options.compare_engines && !self.has_observers() && self.options.shuffle.is_none();
         with_stack(|| if compares { self.launch_on_both(kernel, launch) } else { self.launch_once(kernel, launch) })
     }
 
     pub(super) fn launch_once(&mut self, kernel: &Kernel, launch: &Launch) -> Result<()> {
-        let observes = self.options.observes();
+        let observes = self.has_observers();
         self.run(kernel, launch, |job, observers, pools| run::run(job, observes.then_some(observers), pools))
+    }
+
+    fn has_observers(&self) -> bool {
+        self.options.observes() || self.options.estimate
     }
 
     /// Lets `drive` run a launch an instruction at a time. What it leaves unfinished is abandoned.
@@ -92,14 +97,30 @@ impl Device {
         if self.options.statistics {
             lock(&self.tallies).count_launch(&job.context);
         }
-        let (outcome, interpreted) = blocks(&job, &|| self.observers(&job.context), pools);
+        runnable.roles.iter().for_each(|_| self.races.start_launch());
+        let estimating = self.ledger.as_ref().zip(runnable.steps.as_ref());
+        let survey = estimating.and_then(|(ledger, steps)| ledger.survey(&job.context, steps, self.images(kernel)));
+        let (outcome, interpreted) = blocks(&job, &|| self.observers(&job.context, &runnable, survey.as_ref()), pools);
         let (mut totals, printed) = (job.totals(interpreted), job.context.printer.finish());
         drop(job);
+        if let (Some(ledger), Ok(())) = (&mut self.ledger, &outcome) {
+            totals.estimated_kernel_time = ledger.enter(kernel, &runnable.prepared, &shape, survey.as_ref());
+        }
         self.output.extend(printed);
         self.reusable = reusable;
         let traced = self.trace.as_ref().map_or(Ok(0), TraceFile::finish_launch).map(|lines| totals.traced = lines);
         self.totals += totals;
-        outcome.and(traced)
+        outcome.and(traced).and(runnable.roles.as_ref().map_or(Ok(()), |_| self.races.finish_launch()))
+    }
+
+    /// What a kernel's textures are bound to. One that has only texture objects may read anything.
+    fn images(&self, kernel: &Kernel) -> Images {
+        let bindings = &self.modules[&kernel.module.0.number].bindings.textures;
+        let bound = kernel.info().textures.iter().filter_map(|slot| bindings.get(&slot.name));
+        let each = bound.map(|(image, _)| Images { bytes: image.bytes(), texel_bytes: image.texel_bytes() });
+        let all =
+            each.reduce(|a, b| Images { bytes: a.bytes + b.bytes, texel_bytes: a.texel_bytes.max(b.texel_bytes) });
+        all.unwrap_or(Images { bytes: self.memory.used(), texel_bytes: 4 })
     }
 
     /// How long the next launch may wait for the compiler: a little at first, and then a small share of the time.
@@ -122,16 +143,28 @@ impl Device {
     }
 
     /// The observers for one resident block.
-    fn observers<'a>(&'a self, context: &'a Context<'a>) -> Vec<Box<dyn Observer + 'a>> {
+    fn observers<'a>(
+        &'a self,
+        context: &'a Context<'a>,
+        runnable: &'a Runnable,
+        survey: Option<&'a Survey<'a>>,
+    ) -> Vec<Box<dyn Observer + 'a>> {
         let mut observers: Vec<Box<dyn Observer>> = Vec::new();
         if self.options.checks.any() {
-            observers.push(Box::new(Checker::new(context, &self.findings)));
+            observers.push(Box::new(Checker::new(
+                context,
+                &self.findings,
+                runnable.roles.as_ref().map(|roles| (roles, &self.races)),
+            )));
         }
         if self.options.statistics {
             observers.push(Box::new(Counter::new(context, &self.tallies)));
         }
         if let Some(tracer) = self.trace.as_ref().and_then(|file| file.tracer(context)) {
             observers.push(Box::new(tracer));
+        }
+        if let Some(survey) = survey {
+            observers.push(Box::new(Sampler::new(context, survey)));
         }
         observers
     }

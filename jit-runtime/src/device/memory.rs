@@ -1,8 +1,10 @@
 //! The device's calls on memory.
 
 use super::Device;
+use crate::estimate::Transfer;
 use crate::memory::{HostBuffer, Memory, Origin, Peer, Purpose, Tag};
-use crate::{Error, Fault, FaultKind, Profile, Result};
+use crate::run::lock;
+use crate::{CallSite, Error, Fault, FaultKind, Profile, Result};
 
 /// A live range of device memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +67,11 @@ impl Device {
         }
     }
 
+    /// Says which call of the host's made the buffer at `address`, for reports.
+    pub fn set_maker(&mut self, address: u64, call: CallSite) {
+        self.findings_mut().makers.insert(address, call);
+    }
+
     /// Frees a buffer.
     pub fn free(&mut self, address: u64) -> Result<()> {
         if self.memory.arena.find(address).is_some_and(|block| block.tag.purpose != Purpose::Buffer) {
@@ -72,6 +79,7 @@ impl Device {
                 "{address:#x} belongs to a module, the heap or the host, and can't be freed"
             )));
         }
+        self.races.forget(address);
         self.memory.free(address).map(drop)
     }
 
@@ -81,6 +89,7 @@ impl Device {
         // SAFETY: the range was checked. A mapped range may overlap `bytes`, which `copy_from` allows.
         unsafe { to.copy_from(bytes.as_ptr(), bytes.len()) };
         self.memory.mark_written(address, bytes.len() as u64);
+        self.count_transfer(Transfer::WithHost, bytes.len() as u64);
         Ok(())
     }
 
@@ -91,7 +100,8 @@ impl Device {
         unsafe { from.copy_to(bytes.as_mut_ptr(), bytes.len()) };
         let shadow = self.memory.shadow_at(address);
         let found = shadow.map(|shadow| shadow.results(address, bytes.len() as u64, |at| self.memory.position(at)));
-        found.into_iter().flatten().for_each(|fault| self.findings_mut().add(fault));
+        found.into_iter().flatten().for_each(|(fault, subject)| self.findings_mut().add_result(fault, subject));
+        self.count_transfer(Transfer::WithHost, bytes.len() as u64);
         Ok(())
     }
 
@@ -100,6 +110,7 @@ impl Device {
         let (target, source) = (self.memory.locate_exactly(to, bytes)?, self.memory.locate_exactly(from, bytes)?);
         // SAFETY: both ranges were checked.
         unsafe { target.copy_from(source, bytes as usize) };
+        self.count_transfer(Transfer::OnCard(2), bytes);
         if self.memory.shadow_at(to).and(self.memory.shadow_at(from)).is_some() {
             self.memory.shadow.iter_mut().for_each(|shadow| shadow.copy(to, from, bytes));
         } else {
@@ -113,6 +124,7 @@ impl Device {
         let bytes = count.saturating_mul(element.len() as u64);
         let to = self.memory.locate_exactly(address, bytes)?;
         self.memory.mark_written(address, bytes);
+        self.count_transfer(Transfer::OnCard(1), bytes);
         if element.iter().all(|&byte| byte == 0) && self.memory.zero(address, bytes) {
             return Ok(());
         }
@@ -122,6 +134,11 @@ impl Device {
             unsafe { to.add(offset).copy_from(run.as_ptr(), run.len().min(bytes as usize - offset)) };
         }
         Ok(())
+    }
+
+    fn count_transfer(&mut self, transfer: Transfer, bytes: u64) {
+        self.totals.estimated_copy_time +=
+            self.ledger.as_ref().map(|it| it.transfer_time(transfer, bytes)).unwrap_or_default();
     }
 
     /// Bytes of the card's memory in use.
@@ -167,9 +184,12 @@ impl Device {
     pub fn leaks(&self) -> Option<Fault> {
         const SHOWN: usize = 10;
         let buffers: Vec<_> = self.allocations().filter(|it| it.is_buffer).collect();
-        let mut lines: Vec<_> = (buffers.iter().take(SHOWN))
-            .map(|it| format!("{} bytes at {:#x} {}", it.size, it.address, it.name.as_deref().unwrap_or("")))
-            .collect();
+        let origin = |it: &Allocation| match lock(&self.findings).makers.get(&it.address) {
+            Some(CallSite { call, source, .. }) => format!("from {call} at {source}"),
+            None => it.name.clone().unwrap_or_default(),
+        };
+        let line = |it: &Allocation| format!("{} bytes at {:#x} {}", it.size, it.address, origin(it));
+        let mut lines: Vec<_> = buffers.iter().take(SHOWN).map(line).collect();
         lines.extend((buffers.len() > SHOWN).then(|| format!("and {} more buffers", buffers.len() - SHOWN)));
         lines.extend((self.heap_used() > 0).then(|| format!("{} bytes from malloc in kernels", self.heap_used())));
         let list: String = lines.iter().flat_map(|line| ["\n  ", line.trim_end()]).collect();

@@ -10,12 +10,13 @@ mod texture;
 
 pub use memory::Allocation;
 
-use crate::check::Findings;
+use crate::check::{Findings, History};
+use crate::estimate::Ledger;
 use crate::memory::{Heap, Memory};
 use crate::stats::Tallies;
 use crate::texture::Objects;
 use crate::trace::TraceFile;
-use crate::{Error, Fault, KernelStatistics, Limit, Options, Profile, Result, Totals};
+use crate::{Error, Fault, KernelEstimate, KernelStatistics, Limit, Options, Profile, Result, Totals};
 use launch::Reusable;
 use module::ModuleState;
 use std::collections::BTreeMap;
@@ -43,7 +44,9 @@ pub struct Device {
     totals: Totals,
     output: Vec<u8>,
     findings: Mutex<Findings>,
+    races: History,
     tallies: Mutex<Tallies>,
+    ledger: Option<Ledger>,
     trace: Option<TraceFile>,
 }
 
@@ -61,6 +64,7 @@ impl Device {
             profile,
             memory: Memory::new(profile, options.addressing, options.checks)?,
             trace: options.trace.as_ref().map(TraceFile::open).transpose()?,
+            ledger: options.estimate.then(|| Ledger::new(profile)),
             options,
             modules: BTreeMap::new(),
             loads: 0,
@@ -72,6 +76,7 @@ impl Device {
             totals: Totals::default(),
             output: Vec::new(),
             findings: Mutex::default(),
+            races: History::default(),
             tallies: Mutex::default(),
         })
     }
@@ -116,6 +121,11 @@ impl Device {
     /// What [`crate::Options::statistics`] has counted since the last call, in the order of each kernel's first launch.
     pub fn take_statistics(&mut self) -> Vec<KernelStatistics> {
         self.tallies.get_mut().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// What [`Options::estimate`] says of the launches since the last call, in the order of each kernel's first.
+    pub fn take_estimates(&mut self) -> Vec<KernelEstimate> {
+        self.ledger.as_mut().map(|ledger| ledger.take(&self.options.sources)).unwrap_or_default()
     }
 
     fn findings_mut(&mut self) -> &mut Findings {

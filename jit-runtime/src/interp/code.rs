@@ -112,7 +112,7 @@ pub(super) struct Header {
     pub burns_fuel: bool,
     /// Whether it is a plain `__syncthreads()`.
     pub synchronizes: bool,
-    /// Whether the launch is observed, and this touches memory, a barrier or a host function.
+    /// Whether the launch is observed, and this touches memory, a fence, a barrier or a host function.
     pub notable: bool,
     /// Where its steps start. They end where the next instruction's start.
     pub start: Both,

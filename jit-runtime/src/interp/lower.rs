@@ -34,7 +34,8 @@ pub(crate) fn lower(program: &Program, sfu: SfuMode, observed: bool) -> Code {
                 code.places.append(&mut lowering.places);
             }
         }
-        let transfers = code.masked().steps[start[0] as usize..].iter().any(|step| matches!(step, Step::Transfer(_)));
+        let transfers =
+            code.masked().steps[start[0] as usize..].iter().any(|step| matches!(step, Step::Transfer(_) | Step::Fence));
         code.headers.push(Header {
             notable: observed && (transfers || matches!(inst.flow, Flow::Barrier(_) | Flow::Host(_))),
             guard: inst.guard,

@@ -5,6 +5,7 @@ use super::foreign::Origin;
 use super::global::Memory;
 use super::layout::BACKED;
 use super::tag::{Purpose, Tag};
+use crate::fault::Subject;
 
 /// Past this distance, the nearest allocation is no clue.
 const NEAR: u64 = 1 << 30;
@@ -38,12 +39,21 @@ pub(crate) fn relation(offset: i64, bytes: u32, size: u64, owner: &str) -> Optio
 }
 
 impl Memory {
-    /// Words such as "at byte 8 of buffer `x`".
+    /// Words such as "byte 8 of buffer `x`".
     pub fn position(&self, address: u64) -> String {
         match self.arena.find(address).filter(|block| block.tag.purpose != Purpose::Heap) {
-            Some(block) => format!("at byte {} of {}", address - block.start, block.tag.describe(block.start)),
-            None => format!("at {address:#x}"),
+            Some(block) => format!("byte {} of {}", address - block.start, block.tag.describe(block.start)),
+            None => format!("address {address:#x}"),
         }
+    }
+
+    /// The allocation that an address is in or was in, or else is nearest to.
+    pub fn subject(&self, address: u64) -> Subject {
+        let nearest = self.arena.nearest(address).filter(|block| block.start.abs_diff(address) < NEAR + block.size);
+        let block = self.arena.find(address).or_else(|| self.arena.find_freed(address)).or(nearest);
+        let subject =
+            |it: &Block<Tag>| Subject { name: it.tag.name.as_deref().map(str::to_owned), buffer: Some(it.start) };
+        block.filter(|block| block.tag.purpose != Purpose::Heap).map(subject).unwrap_or_default()
     }
 
     /// Says how an access misses every allocation.

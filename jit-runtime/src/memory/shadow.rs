@@ -1,5 +1,6 @@
 //! A mark for every byte of global memory, saying whether it holds a value that was written.
 
+use crate::fault::Subject;
 use crate::platform::Reservation;
 use crate::{Error, Fault, FaultKind, Result, Site};
 use std::ops::Range;
@@ -31,6 +32,7 @@ pub(crate) enum Handling {
 pub(crate) struct Trail {
     /// What it was read from, and by whom.
     pub read: (String, Site),
+    pub subject: Subject,
     pub handling: Handling,
     /// The kernel and the thread that stored it in global memory.
     pub store: Option<(String, Site)>,
@@ -135,7 +137,7 @@ impl GlobalShadow {
     }
 
     /// What is wrong with bytes that the host reads, which makes them results. `name` describes an address.
-    pub fn results(&self, address: u64, bytes: u64, name: impl Fn(u64) -> String) -> Vec<Fault> {
+    pub fn results(&self, address: u64, bytes: u64, name: impl Fn(u64) -> String) -> Vec<(Fault, Subject)> {
         let trails = self.trails();
         let mut found: Vec<Option<Fault>> = vec![None; trails.len()];
         let marks = self.marks(address, if trails.is_empty() { 0 } else { bytes });
@@ -143,7 +145,7 @@ impl GlobalShadow {
         for run in marks.chunk_by(|a, b| is_trail(a) == is_trail(b)) {
             end += run.len();
             let (start, index) = (end - run.len(), usize::from(run[0].load(Relaxed)).wrapping_sub(1));
-            let Some(Trail { read, handling, store: Some((kernel, site)) }) = trails.get(index) else { continue };
+            let Some(Trail { read, handling, store: Some((kernel, site)), .. }) = trails.get(index) else { continue };
             let is_padding = match handling {
                 Handling::Computed => false,
                 Handling::Copied => looks_like_padding(marks, address, start..end),
@@ -152,7 +154,7 @@ impl GlobalShadow {
             if !is_padding {
                 let fault = found[index].get_or_insert_with(|| {
                     let message = format!(
-                        "the result {} depends on a value that was never written",
+                        "the result at {} depends on a value that was never written",
                         name(address + start as u64)
                     );
                     let fault = Fault::new(FaultKind::Uninitialized, kernel, message);
@@ -161,7 +163,7 @@ impl GlobalShadow {
                 fault.count += run.len().div_ceil(4) as u64;
             }
         }
-        found.into_iter().flatten().collect()
+        found.into_iter().zip(&*trails).filter_map(|(fault, trail)| Some((fault?, trail.subject.clone()))).collect()
     }
 }
 

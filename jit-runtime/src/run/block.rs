@@ -30,6 +30,8 @@ pub(super) struct Block<'a> {
     pub code: &'a Code,
     /// Runs the warps, unless the launch is only interpreted.
     pub runner: Option<Runner<'a>>,
+    /// Whether an observer must see this block, so that `runner` stands idle.
+    pub is_watched: bool,
     /// How many more passes may run out of fuel before other blocks get a turn.
     pub patience: u32,
     pub passes: u64,
@@ -39,7 +41,7 @@ pub(super) struct Block<'a> {
 
 impl<'a> Block<'a> {
     pub fn new(job: &'a Job<'a>, mut storage: Storage, observers: Vec<Box<dyn Observer + 'a>>) -> Result<Block<'a>> {
-        let Job { context, code, variant } = job;
+        let Job { context, code, variant, .. } = job;
         let (mut view, count) = (context.view, context.shape.threads().div_ceil(LANES as u32));
         if storage.size != view.block_size {
             storage.warps.clear();
@@ -53,7 +55,7 @@ impl<'a> Block<'a> {
         let (warps, scratch) = (std::mem::take(&mut storage.warps), std::mem::take(&mut storage.scratch));
         let state = BlockState::new(context, view, scratch, observers);
         let runner = variant.as_ref().map(|variant| Runner::new(variant, code, &state));
-        Ok(Block { warps, state, code, runner, patience: 0, passes: 0, storage })
+        Ok(Block { warps, state, code, runner, is_watched: false, patience: 0, passes: 0, storage })
     }
 
     pub fn into_storage(self) -> Storage {
@@ -86,6 +88,7 @@ impl<'a> Block<'a> {
         }
         self.passes = 0;
         self.state.restart();
+        self.is_watched = self.state.observers.iter().any(|observer| observer.watches_block());
     }
 }
 

@@ -1,5 +1,7 @@
 //! A launch, with the code that runs it.
 
+use crate::check::Roles;
+use crate::estimate::Steps;
 use crate::interp::{self, Code};
 use crate::jit::{Variant, Variants};
 use crate::state::{Context, Prepared};
@@ -11,13 +13,18 @@ pub(crate) struct Runnable {
     pub prepared: Arc<Prepared>,
     code: Code,
     variants: Variants,
+    /// What the race check and the estimate need to know of it, if they are on.
+    pub roles: Option<Roles>,
+    pub steps: Option<Steps>,
 }
 
 impl Runnable {
     pub fn new(kernel: &Kernel, profile: &Profile, options: &Options) -> Result<Runnable> {
         let prepared = Arc::new(Prepared::new(kernel, profile, options)?);
-        let code = interp::lower(&prepared.program, options.sfu, options.observes());
-        Ok(Runnable { prepared, code, variants: Variants::default() })
+        let code = interp::lower(&prepared.program, options.sfu, options.observes() || options.estimate);
+        let roles = options.checks.race.then(|| Roles::new(&prepared.program));
+        let steps = options.estimate.then(|| Steps::new(&prepared, profile.sm));
+        Ok(Runnable { prepared, code, variants: Variants::default(), roles, steps })
     }
 }
 
@@ -27,6 +34,8 @@ pub(crate) struct Job<'a> {
     pub code: &'a Code,
     /// The generated code, unless the launch is only interpreted.
     pub variant: Option<Arc<Variant>>,
+    /// Whether it keeps to one host thread.
+    pub is_serial: bool,
 }
 
 impl<'a> Job<'a> {
@@ -35,7 +44,8 @@ impl<'a> Job<'a> {
         let variant = (!context.options.observes())
             .then(|| runnable.variants.get(context.prepared, context.options, context.shape.block))
             .flatten();
-        Job { context, code: &runnable.code, variant }
+        let is_serial = context.options.is_serial() || runnable.roles.as_ref().is_some_and(Roles::needs_one_thread);
+        Job { context, code: &runnable.code, variant, is_serial }
     }
 
     /// What the launch adds to its device's totals, now that it has ended and has interpreted so much.

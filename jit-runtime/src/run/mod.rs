@@ -7,6 +7,7 @@ mod report;
 mod scheduler;
 mod shuffle;
 pub mod stepper;
+mod stores;
 mod threads;
 mod worker;
 

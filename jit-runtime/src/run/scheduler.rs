@@ -51,7 +51,7 @@ impl<'a> Scheduler<'a> {
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
         let context = &job.context;
         let threads = match context.options.threads {
-            _ if context.options.is_serial() => 1,
+            _ if job.is_serial => 1,
             0 => *CORES,
             threads => threads,
         };

@@ -4,12 +4,17 @@ use super::block::{Block, Storage};
 use super::job::Job;
 use super::pass;
 use super::report::{self, Stop};
+use super::scheduler::lock;
+use super::stores::StoreLog;
+pub use super::stores::{Space, Store};
 use crate::interp::{self, Turn};
 use crate::observe::Observers;
 use crate::state::Context;
 use crate::view::Thread;
 use crate::{Error, Fault, Kernel, Result};
 use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use warplift_translator::ir::{self, Flow, LANES, Pc, Pred};
 use warplift_translator::lift::{predicate_name, register_name};
 use warplift_translator::state::{Status, Warp};
@@ -31,19 +36,8 @@ pub struct Stepper<'a> {
     spins: u32,
     ending: Option<Result<()>>,
     findings: Vec<Fault>,
-}
-
-/// A space of memory, as one thread sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
-    /// The device's memory and, on Fermi, the windows onto the other two.
-    Generic,
-    /// The block's.
-    Shared,
-    /// The thread's.
-    Local,
-    /// A bank of constants.
-    Constant(u8),
+    log: Arc<StoreLog>,
+    stores: Vec<Store>,
 }
 
 /// What a warp is doing.
@@ -63,7 +57,7 @@ pub struct WarpState {
 
 impl<'a> Stepper<'a> {
     pub(crate) fn new(job: &'a Job<'a>, observers: &'a Observers<'a>) -> Result<Stepper<'a>> {
-        let (blocks, early, findings) = Default::default();
+        let (blocks, early, findings, log, stores) = Default::default();
         let mut stepper = Stepper {
             job,
             context: &job.context,
@@ -75,6 +69,8 @@ impl<'a> Stepper<'a> {
             spins: 0,
             ending: None,
             findings,
+            log,
+            stores,
         };
         stepper.start(0)?;
         Ok(stepper)
@@ -85,7 +81,9 @@ impl<'a> Stepper<'a> {
     }
 
     fn start(&mut self, number: u64) -> Result<()> {
-        let mut block = Block::new(self.job, Storage::default(), (self.observers)())?;
+        let mut observers = (self.observers)();
+        observers.push(Box::new(self.log.clone()));
+        let mut block = Block::new(self.job, Storage::default(), observers)?;
         block.position(number);
         pass::start(&mut block);
         self.blocks.push_front(block);
@@ -126,12 +124,13 @@ impl<'a> Stepper<'a> {
     }
 
     /// The current warp runs one machine instruction. If it then can't go on, or has looped for long, another warp
-    /// becomes current. A check's finding keeps the warp current, so that it can be looked at.
+    /// becomes current. A check's finding, or a store that is watched, keeps the warp current, so that it can be looked at.
     pub fn step(&mut self) {
         if self.ending.is_none() {
             let stepped = if self.current().status == Status::Ready { self.execute() } else { Ok(true) };
-            let moved =
-                stepped.and_then(|yields| if yields && self.findings.is_empty() { self.move_on() } else { Ok(()) });
+            self.stores = std::mem::take(&mut lock(&self.log.stores));
+            let stays = !self.findings.is_empty() || !self.stores.is_empty();
+            let moved = stepped.and_then(|yields| if yields && !stays { self.move_on() } else { Ok(()) });
             if let Err(stop) = moved {
                 self.ending = Some(Err(report::explain(self.context, stop, &[&self.blocks[0]], 0)));
             }
@@ -163,7 +162,9 @@ impl<'a> Stepper<'a> {
             return Ok(());
         }
         let (number, waiting) = (state.view.block_number, self.next < self.context.shape.blocks());
-        match state.barriers.release(warps, &mut state.observers) {
+        let released = state.barriers.release(warps, &mut state.observers);
+        state.observers.iter_mut().for_each(|observer| self.findings.extend_from_slice(observer.news()));
+        match released {
             (_, 0) => {
                 self.context.printer.finish_block(number);
                 if self.blocks.len() == 1 && !waiting {
@@ -265,13 +266,7 @@ impl<'a> Stepper<'a> {
 
     /// A byte as a lane of the current warp would read it, or `None` if that would fault.
     pub fn read(&self, space: Space, lane: usize, address: u64) -> Option<u8> {
-        let space = match space {
-            Space::Generic => ir::Space::Generic,
-            Space::Shared => ir::Space::Shared,
-            Space::Local => ir::Space::Local,
-            Space::Constant(bank) => ir::Space::Constant(bank),
-        };
-        self.blocks[0].state.peek(Thread { warp: self.warp as u32, lane: lane % LANES }, space, address)
+        self.blocks[0].state.peek(Thread { warp: self.warp as u32, lane: lane % LANES }, space.into(), address)
     }
 
     /// The address of each instruction, and whether control can come to it other than from the one before.
@@ -291,6 +286,76 @@ impl<'a> Stepper<'a> {
     pub fn lane_of(&self, [x, y, z]: [u32; 3]) -> usize {
         let [width, height, _] = self.context.shape.block;
         ((z * height + y) * width + x) as usize % LANES
+    }
+
+    /// Makes a thread's warp current, and gives its lane.
+    pub fn choose_thread(&mut self, thread @ [x, y, z]: [u32; 3]) -> Result<usize> {
+        let [width, height, depth] = self.context.shape.block;
+        if x >= width || y >= height || z >= depth {
+            return Err(Error::Invalid(format!("a block is only {width}×{height}×{depth}")));
+        }
+        self.choose_warp(((z * height + y) * width + x) / LANES as u32).map(|()| self.lane_of(thread))
+    }
+
+    /// The `threadIdx` of a lane of the current warp.
+    pub fn thread_index(&self, lane: usize) -> [u32; 3] {
+        self.current().thread_index.map(|row| row.0[lane % LANES])
+    }
+
+    /// The lanes of the current warp that run its next instruction.
+    pub fn active_lanes(&self) -> u32 {
+        if self.current().status == Status::Finished { 0 } else { self.current().mask }
+    }
+
+    /// The sides of the grid, and of a block.
+    pub fn sizes(&self) -> [[u32; 3]; 2] {
+        [self.context.shape.grid, self.context.shape.block]
+    }
+
+    /// A block's shared memory, static and dynamic.
+    pub fn shared_bytes(&self) -> u32 {
+        self.context.shape.shared_bytes
+    }
+
+    /// The stack pointer that threads start with.
+    pub fn stack_top(&self) -> u32 {
+        self.context.shape.local_bytes
+    }
+
+    /// The instruction that a lane of the current warp runs next, then each call that it is in. Empty once it has exited.
+    pub fn call_stack(&self, lane: usize) -> Vec<u32> {
+        let (warp, holds) = (self.current(), |lanes: u32| lanes >> (lane % LANES) & 1 == 1);
+        let (pc, outer) = match warp.stack.iter().rposition(|entry| holds(entry.lanes)) {
+            _ if holds(self.active_lanes()) => (warp.pc, &warp.stack[..]),
+            Some(depth) => (warp.stack[depth].target, &warp.stack[..depth]),
+            None => return Vec::new(),
+        };
+        let calls = outer.iter().rev().filter(|entry| entry.join == Some(ir::Join::Return));
+        [pc].into_iter()
+            .chain(calls.map(|entry| entry.target.saturating_sub(1)))
+            .map(|pc| self.address_of(pc))
+            .collect()
+    }
+
+    /// The space that a generic address is really in, and the address there.
+    pub fn resolve(&self, space: Space, address: u64) -> (Space, u64) {
+        let (space, address) = crate::view::resolve_generic(space.into(), address);
+        (space.into(), address)
+    }
+
+    /// Turns [`Stepper::stores`] on or off.
+    pub fn watch_stores(&mut self, is_on: bool) {
+        self.log.is_on.store(is_on, Relaxed);
+    }
+
+    /// What the last step wrote. Its warp is then still current.
+    pub fn stores(&self) -> &[Store] {
+        &self.stores
+    }
+
+    /// The lines of a source file, if it can be found.
+    pub fn source(&self, file: &str) -> Option<Vec<String>> {
+        crate::sources::source_lines(&self.context.options.sources, file)
     }
 
     /// Whether a global address takes a pair of registers.

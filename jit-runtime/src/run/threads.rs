@@ -46,7 +46,9 @@ pub(crate) fn run<'a>(
     let solo = if pools.eager { Duration::ZERO } else { SOLO };
     let unfinished = worker.work(&mut |elapsed| {
         progress(elapsed);
-        scheduler.threads == 1 || elapsed < solo || scheduler.unclaimed() == 0
+        // An estimate chooses its samples when the second block starts, and must choose alike every time.
+        let is_choosing = job.context.options.estimate && scheduler.unclaimed() + 1 == job.context.shape.blocks();
+        scheduler.threads == 1 || elapsed < solo || is_choosing || scheduler.unclaimed() == 0
     });
     if unfinished {
         run_with_helpers(scheduler, &mut worker, &mut pools.helpers, &mut progress);

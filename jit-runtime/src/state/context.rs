@@ -8,6 +8,7 @@ use super::printer::Printer;
 use crate::launch::{Shape, TESLA_PARAMS};
 use crate::memory::{Heap, LOCAL_WINDOW, Memory, SHARED_WINDOW, relation};
 use crate::module::BANK_BYTES;
+use crate::sources::source_line;
 use crate::texture::Textures;
 use crate::view::{View, resolve_generic};
 use crate::{FaultKind, Kernel, Options, Profile, Result, Site};
@@ -126,12 +127,14 @@ impl<'a> Context<'a> {
     /// One thread of a block, at an instruction.
     pub fn site(&self, block: [u32; 3], thread: u32, pc: Pc) -> Site {
         let ([x, y, _], address) = (self.shape.block, self.prepared.program.insts[pc as usize].address);
+        let line = self.kernel.info().line_at(address);
         Site {
             block,
             thread: [thread % x, thread / x % y, thread / x / y],
             address,
             instruction: self.prepared.text_at(address),
-            source: self.kernel.info().line_at(address).map(ToString::to_string),
+            source: line.map(ToString::to_string),
+            text: line.and_then(|line| source_line(&self.options.sources, &line.file, line.line)),
         }
     }
 

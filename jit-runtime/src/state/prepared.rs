@@ -39,7 +39,12 @@ impl Prepared {
         let calls: Vec<_> = info.external_calls().map(|(address, name)| (address, name.to_owned())).collect();
         let (card_sm, registers) = (profile.sm, info.registers);
         let lifted = lift::lift(&lift::Source { generation, code: &bytes, card_sm, registers, calls: &calls });
-        let program = if options.observes() { lifted } else { lifted.optimized() };
+        let program = match options.observes() {
+            false => lifted.optimized(),
+            // The checks ask only what happens to memory, and a lock's loop takes a turn for each lane.
+            true if !options.shows_instructions() => lifted.with_atomics(),
+            true => lifted,
+        };
         let calls = |wanted: &[HostCall]| {
             program.insts.iter().any(|inst| matches!(inst.flow, Flow::Host(call) if wanted.contains(&call)))
         };

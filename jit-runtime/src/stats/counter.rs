@@ -167,7 +167,7 @@ fn diverges(executed: &Executed) -> bool {
     }
 }
 
-fn each_request(executed: &Executed, op: &Op, mut visit: impl FnMut(Request)) {
+pub(crate) fn each_request(executed: &Executed, op: &Op, mut visit: impl FnMut(Request)) {
     use MemoryAccess::*;
     let Some(access) = op.access() else { return };
     for (space, lanes, addresses) in executed.by_space(access) {

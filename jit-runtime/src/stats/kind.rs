@@ -53,7 +53,7 @@ const PREFIXES: &[(InstructionKind, &[&str])] = &[
 ];
 
 impl InstructionKind {
-    pub(super) fn of(mnemonic: &str) -> InstructionKind {
+    pub(crate) fn of(mnemonic: &str) -> InstructionKind {
         let fits = |prefixes: &[&str]| prefixes.iter().any(|prefix| mnemonic.starts_with(prefix));
         PREFIXES.iter().find(|(_, prefixes)| fits(prefixes)).map_or(Integer, |&(kind, _)| kind)
     }

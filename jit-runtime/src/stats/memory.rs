@@ -8,7 +8,7 @@ const LINE: u64 = 128;
 const SECTOR: u64 = 32;
 
 /// What some lanes of a warp ask of one space.
-pub(super) struct Request {
+pub(crate) struct Request {
     pub access: MemoryAccess,
     pub lanes: u32,
     pub addresses: [u64; LANES],

@@ -4,8 +4,9 @@ mod counter;
 mod kind;
 mod memory;
 
-pub(crate) use counter::{Counter, Tallies};
+pub(crate) use counter::{Counter, Tallies, each_request};
 pub use kind::InstructionKind;
+pub(crate) use memory::Request;
 
 use crate::Profile;
 use serde::Serialize;

@@ -3,6 +3,7 @@
 mod bounded;
 mod checks;
 mod engines;
+mod estimates;
 mod layers;
 mod limits;
 mod mapped;

@@ -38,3 +38,6 @@ const RELOCATIONS: [(u32, crate::RelocationKind); 7] = {
         (11, ImmediateHigh),
     ]
 };
+
+/// With a kernel's name after it, the section that holds its [`crate::debug::DebugInfo`]. Another layout needs another name.
+const DEBUG_SECTION: &str = ".warplift.debug1.";

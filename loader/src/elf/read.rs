@@ -2,7 +2,8 @@
 
 use super::file::{File, Section, Symbol};
 use super::link::{Layout, Linker};
-use super::{ANY_WIDTH_SECTION, SYMBOL_CUDA_OBJECT, SYMBOL_SURFACE, SYMBOL_TEXTURE, info, lines};
+use super::{ANY_WIDTH_SECTION, DEBUG_SECTION, SYMBOL_CUDA_OBJECT, SYMBOL_SURFACE, SYMBOL_TEXTURE, info, lines};
+use crate::debug::DebugInfo;
 use crate::error::malformed;
 use crate::limits::{self, Budget};
 use crate::module::{Parsed, TESLA_HEADER_BYTES};
@@ -237,6 +238,10 @@ impl<'a> Reader<'a> {
     }
 
     fn add_debug_info(&mut self, kernel: &mut Kernel, layout: &Layout) -> Result<(), Error> {
+        if let Some(section) = self.by_name.get(format!("{DEBUG_SECTION}{}", kernel.name).as_str()) {
+            self.budget.spend(section.bytes.len())?;
+            kernel.debug = DebugInfo::from_bytes(section.bytes);
+        }
         let private_prefix = format!("${}$", kernel.name);
         for (part, &start) in layout {
             let length = self.file.sections[*part].bytes.len() as u64;

@@ -1,7 +1,9 @@
 //! From a [`Module`] to an ELF cubin.
 
 use super::emit::{Section, Symbol, Tables};
-use super::{ANY_WIDTH_SECTION, RELOCATIONS, SYMBOL_IS_ENTRY, SYMBOL_SURFACE, SYMBOL_TEXTURE, info, lines};
+use super::{
+    ANY_WIDTH_SECTION, DEBUG_SECTION, RELOCATIONS, SYMBOL_IS_ENTRY, SYMBOL_SURFACE, SYMBOL_TEXTURE, info, lines,
+};
 use crate::{ConstantBank, Data, Error, Kernel, Module, PointerWidth, RelocationKind, Storage, Target, limits};
 use object::elf::{SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_LOPROC, SHT_NOBITS, SHT_PROGBITS, STT_FUNC, STT_OBJECT};
 use std::collections::{HashMap, HashSet};
@@ -176,6 +178,10 @@ impl<'a> Writer<'a> {
         let (name, bytes) = (format!(".nv.info.{name}"), self.records(kernel));
         self.tables.add_section(Section { name, kind: SHT_LOPROC, info: section, bytes, ..Section::default() });
         info::append(&mut self.module_info, info::STACK_SIZE, &[symbol, kernel.stack_bytes.unwrap_or(u32::MAX)]);
+        if let Some(bytes) = kernel.debug.to_bytes() {
+            let name = format!("{DEBUG_SECTION}{}", kernel.name);
+            self.tables.add_section(Section { name, kind: SHT_PROGBITS, bytes, ..Section::default() });
+        }
         if !kernel.lines.is_empty() {
             let start = lines::append(&mut self.lines.bytes, kernel, self.width);
             let kind =

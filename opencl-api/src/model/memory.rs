@@ -129,7 +129,11 @@ pub(crate) struct Mapping {
 impl Memory {
     /// Allocates a box of bytes, with the contents at `host` unless that starts at 0.
     pub fn allocate(context: Arc<Context>, flags: Flags, region: Region, host: Place) -> Result<Memory> {
-        let address = context.with_gpu(|gpu| Ok(gpu.device.allocate(region.volume())?))?;
+        let address = context.with_gpu(|gpu| {
+            let address = gpu.device.allocate(region.volume())?;
+            warplift_driver::caller::note_maker(&mut gpu.device, address, "clCreateBuffer");
+            Ok(address)
+        })?;
         let backing =
             if flags.has(Flags::USE_HOST_PTR) { Backing::Program(host.start) } else { Backing::Own(OnceLock::new()) };
         let memory = Memory::new(context, flags, address, region.volume(), backing);

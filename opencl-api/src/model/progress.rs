@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use warplift_driver::estimate::card_clock;
 use warplift_driver::lock;
 
 use super::context::{Context, Gpu};
@@ -183,8 +184,9 @@ impl Command {
     }
 
     fn time(&self, gpu: &mut Gpu, work: Option<&mut Work>) -> Result<()> {
-        let before = now();
-        let shown = work.map_or(Ok(None), |work| work(gpu))?;
+        let (before, on_card) = (now(), card_clock(&gpu.device));
+        let measured = work.map_or(Ok(None), |work| work(gpu))?;
+        let shown = card_clock(&gpu.device).zip(on_card).map(|(after, before)| after - before).or(measured);
         let taken = shown.map_or_else(|| now() - before, |time| time.as_nanos() as u64);
         // An estimate may be longer than the real time, and the next command can't start before it ends.
         let started = before.max(gpu.clock);

@@ -1,5 +1,6 @@
 //! Puts a kernel and its own copies of all that it calls into one piece of code.
 
+use super::debug::{self, Placed};
 use super::encode::{Encoder, Opcodes};
 use super::resources;
 use super::sequence::{Control, Step};
@@ -24,6 +25,9 @@ pub struct Routine {
     pub registers: RegisterSet,
     /// The stack that it and all that it calls need, unless it can recurse.
     pub stack_bytes: Option<u32>,
+    /// Its own part of that, and where its variables are in it.
+    pub frame_bytes: u32,
+    pub locals: Vec<(String, u32)>,
 }
 
 struct Linker<'l> {
@@ -57,11 +61,14 @@ pub fn link(routines: &[&Routine], params: Vec<Param>, program: &Program, opcode
         end += routine.steps.len();
     }
     name.at.limit("instructions in a kernel", end as u64, limits::INSTRUCTIONS)?;
-    let mut linker = Linker { kernel, program, encoder: Encoder::new(opcodes, variables), starts, count: 0 };
+    let mut linker = Linker { kernel, program, encoder: Encoder::new(opcodes, variables.clone()), starts, count: 0 };
     if has_table {
         linker.jump_table(routines[0].id);
     }
-    routines.iter().for_each(|routine| linker.routine(routine));
+    let placed: Vec<Placed> = routines.iter().map(|routine| linker.routine(routine)).collect();
+    if program.options.lines {
+        linker.kernel.debug = debug::describe(&placed, &variables, program);
+    }
     let (mut kernel, literals) = (linker.kernel, linker.encoder.literals);
     name.at.limit("bytes of literals", literals.len() as u64, BANK_BYTES)?;
     if !literals.is_empty() {
@@ -104,18 +111,22 @@ impl Linker<'_> {
         }
     }
 
-    fn routine(&mut self, routine: &Routine) {
+    fn routine<'r>(&mut self, routine: &'r Routine) -> Placed<'r> {
         let (start, name) = (self.starts[&routine.id], self.program.function(routine.id).name.text.to_owned());
         self.kernel.functions.push(Function { name, address: self.address() });
-        let mut last_line = None;
+        let (mut last_line, mut addresses) = (None, Vec::new());
         for step in &routine.steps {
-            if let Some(id) = step.line().filter(|&id| last_line.replace(id) != Some(id)) {
-                let (file, line) = self.program.line(id);
-                self.kernel.lines.push(SourceLine { address: self.address(), file, line });
+            let (address, line) = (self.address(), step.line().map(|id| self.program.line(id)));
+            if let Some(line) =
+                line.filter(|it| last_line.replace((&it.file, it.number)) != Some((&it.file, it.number)))
+            {
+                self.kernel.lines.push(SourceLine { address, file: line.file.clone(), line: line.number });
             }
             let word = self.step(step, start);
             self.push(word);
+            addresses.push(address..self.address());
         }
+        Placed { routine, addresses }
     }
 
     fn step(&mut self, step: &Step, start: usize) -> u64 {

@@ -1,5 +1,6 @@
 //! From functions with their registers allocated to a kernel's machine code.
 
+mod debug;
 mod encode;
 mod kernel;
 mod regions;

@@ -4,7 +4,7 @@ use super::scope::{Binding, Register, Scopes};
 use crate::error::Result;
 use crate::ir::{Base, BlockId, Builder, Class, Function, Object, Src, Value};
 use crate::limits;
-use crate::program::{Item, Program};
+use crate::program::{Item, Program, Stretch};
 use crate::syntax::{self, Declaration, Header, Linkage, Name, Space, Statement, Type};
 use crate::target::STACK_ALIGNMENT;
 use warplift_loader::{Arch, Param, PointerWidth};
@@ -22,6 +22,13 @@ pub struct Lowerer<'a, 'p> {
     /// PTX's carry flag, as 0 or 1.
     pub carry: Value,
     pub params: Vec<Param>,
+    /// The file's number and the line of the last `.loc` that counts.
+    pub source: Option<(u64, u32)>,
+    pub stretch: Stretch,
+    /// Whether there has been an instruction.
+    pub has_begun: bool,
+    /// The variables on the stack, with the index of the object of each.
+    pub locals: Vec<(String, usize)>,
     frame_bytes: u64,
 }
 
@@ -38,6 +45,10 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             is_kernel: declared.is_kernel,
             last_block,
             params: Vec::new(),
+            source: None,
+            stretch: Stretch { label: declared.name.at.offset, is_in_body: false },
+            has_begun: false,
+            locals: Vec::new(),
             frame_bytes: 0,
             program,
         })
@@ -112,6 +123,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         self.frame_bytes += size + u64::from(slack);
         name.at.limit("bytes of local memory", self.frame_bytes, limits::FRAME_BYTES)?;
         let area = self.function.new_object(Object { size: size as u32 + slack, align: align.min(STACK_ALIGNMENT) });
+        self.locals.extend((slack == 0).then(|| (name.text.to_owned(), self.builder.function.objects.len() - 1)));
         let address = Src::of(Base::Frame(area, slack as i32));
         Ok(if slack == 0 { address } else { self.and(address, align.wrapping_neg()) })
     }

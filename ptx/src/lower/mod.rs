@@ -48,6 +48,8 @@ pub struct Lowered {
     pub params: Vec<Param>,
     /// False if it says `.pragma "noinline"`.
     pub may_inline: bool,
+    /// The variables on the stack, with the index of the object of each.
+    pub locals: Vec<(String, usize)>,
 }
 
 pub fn lower(program: &mut Program, id: FunctionId) -> Result<Lowered> {
@@ -60,7 +62,7 @@ pub fn lower(program: &mut Program, id: FunctionId) -> Result<Lowered> {
     statements.iter().try_for_each(|statement| lowerer.statement(statement))?;
     lowerer.leave(&declared.signature)?;
     let may_inline = !statements.iter().any(|statement| matches!(statement, Statement::Pragma("noinline")));
-    Ok(Lowered { function: lowerer.builder.function, params: lowerer.params, may_inline })
+    Ok(Lowered { function: lowerer.builder.function, params: lowerer.params, may_inline, locals: lowerer.locals })
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -71,14 +73,36 @@ impl<'a> Lowerer<'a, '_> {
             Statement::Label(name) => {
                 let block = self.label(*name)?;
                 self.end(End::Jump(block), block);
+                self.program.note_label(*name);
+                self.stretch.label = name.at.offset;
             }
             Statement::Declaration(declaration) => self.declare(declaration)?,
-            Statement::Instruction(instruction) => self.guarded(instruction)?,
-            &Statement::Line { file, line } => self.line = self.program.line_id(self.unit, file, line).or(self.line),
+            Statement::Instruction(instruction) => {
+                self.has_begun = true;
+                self.go_to_line(None);
+                self.guarded(instruction)?;
+            }
+            &Statement::Line { file, line } => {
+                self.stretch.is_in_body |= self.has_begun;
+                self.go_to_line(Some((file, line)));
+            }
             Statement::Targets(name, labels) => self.declare_targets(*name, labels)?,
             Statement::Pragma(_) => {}
         }
         Ok(())
+    }
+
+    /// A line that doesn't count leaves the last one in force.
+    fn go_to_line(&mut self, source: Option<(u64, u32)>) {
+        if source.is_none() && self.program.dwarf(self.unit).is_none() {
+            return;
+        }
+        for (file, line) in source.into_iter().chain(self.source) {
+            if let Some(id) = self.program.line_id(self.unit, file, line, self.stretch) {
+                (self.builder.line, self.source) = (Some(id), Some((file, line)));
+                return;
+            }
+        }
     }
 
     fn guarded(&mut self, instruction: &Instruction<'a>) -> Result {

@@ -1,16 +1,17 @@
 //! The units as one program: what each name stands for, and where the data lies.
 
 mod data;
+mod lines;
 
 pub use data::DESCRIPTOR_WORDS;
+pub use lines::{Line, Stretch};
 
 use crate::error::{ErrorKind, Position, Result};
-use crate::ir::{FunctionId, LineId, VariableId};
+use crate::ir::{FunctionId, VariableId};
 use crate::syntax::{self, Declaration, Function, Linkage, Name, ParsedUnit, Space, Statement};
 use crate::target::Target;
 use crate::{Options, Unit};
 use ahash::AHashMap;
-use std::sync::Arc;
 use warplift_loader::{Module, PointerWidth};
 
 /// What a name outside any function stands for.
@@ -43,8 +44,7 @@ pub struct Program<'a> {
     /// Whether each unit takes pointers to constants from the host, which are addresses in global memory.
     constants_are_global: Vec<bool>,
     layout: data::Layout,
-    lines: Vec<(Arc<str>, u32)>,
-    line_ids: AHashMap<(u32, u64, u32), LineId>,
+    lines: lines::Lines<'a>,
     /// The data so far. It has no kernels.
     pub module: Module,
 }
@@ -70,11 +70,11 @@ impl<'a> Program<'a> {
             functions: Vec::new(),
             variables: Vec::new(),
             layout: data::Layout::default(),
-            lines: Vec::new(),
-            line_ids: AHashMap::new(),
+            lines: lines::Lines::default(),
             module: Module::new(options.arch, Some(pointer_width)),
         };
         (0..sources.len()).try_for_each(|unit| program.declare_all(unit))?;
+        (0..sources.len()).for_each(|unit| program.read_dwarf(unit));
         program.place_named_variables()?;
         Ok(program)
     }
@@ -194,19 +194,6 @@ impl<'a> Program<'a> {
 
     pub fn constants_are_global(&self, at: Position) -> bool {
         self.constants_are_global[at.unit as usize]
-    }
-
-    /// The number of a line that a `.loc` names, if its file is known and lines are wanted.
-    pub fn line_id(&mut self, unit: u32, file: u64, line: u32) -> Option<LineId> {
-        let name = self.units[unit as usize].files.get(&file).filter(|_| self.options.lines && line != 0)?;
-        Some(*self.line_ids.entry((unit, file, line)).or_insert_with(|| {
-            self.lines.push((name.as_str().into(), line));
-            LineId(self.lines.len() as u32 - 1)
-        }))
-    }
-
-    pub fn line(&self, id: LineId) -> (Arc<str>, u32) {
-        self.lines[id.0 as usize].clone()
     }
 }
 

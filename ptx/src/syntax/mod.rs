@@ -5,9 +5,11 @@ mod declaration;
 mod expression;
 mod lexer;
 mod parser;
+mod section;
 mod tree;
 mod unit;
 
 pub use body::parse_body;
+pub use section::parse_section;
 pub use tree::*;
 pub use unit::parse_unit;

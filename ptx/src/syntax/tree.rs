@@ -215,6 +215,8 @@ pub struct ParsedUnit<'a> {
     /// Each second name of a function, with the first.
     pub aliases: Vec<[Name<'a>; 2]>,
     pub files: AHashMap<u64, String>,
+    /// Where each section of debugging data opens, by its name.
+    pub sections: AHashMap<&'a str, Position>,
 }
 
 /// A register, a variable, a function or a label as an operand.

@@ -19,6 +19,7 @@ pub fn parse_unit(text: &str, unit: u32) -> Result<ParsedUnit<'_>> {
         functions: Vec::new(),
         aliases: Vec::new(),
         files: AHashMap::new(),
+        sections: AHashMap::new(),
     };
     while !matches!(parser.token, Token::End) {
         parser.item(&mut parsed)?;
@@ -60,7 +61,7 @@ impl<'a> Parser<'a> {
         match self.token {
             Token::Dot(kind @ ("entry" | "func")) => unit.functions.push(self.function(linkage, kind == "entry")?),
             Token::Dot("file") => unit.files.extend([self.file()?]),
-            Token::Dot("section") => self.section()?,
+            Token::Dot("section") => unit.sections.extend([self.section()?]),
             Token::Dot("pragma") => drop(self.pragma()?),
             Token::Dot("loc") => drop(self.line()?),
             Token::Dot("alias") => unit.aliases.push(self.alias()?),
@@ -144,14 +145,14 @@ impl<'a> Parser<'a> {
         while self.eat(",")? {
             self.integer()?;
         }
-        Ok((number, unescape(&path)))
+        Ok((number, unescape(path.trim_start_matches("./"))))
     }
 
     /// Debugging data, which doesn't affect the code.
-    fn section(&mut self) -> Result {
+    fn section(&mut self) -> Result<(&'a str, Position)> {
         self.advance()?;
-        self.modifier()?.ok_or_else(|| self.expected("the name of a section"))?;
-        if self.sees("{") { self.skip_block() } else { Err(self.expected("`{`")) }
+        let (name, at) = (self.modifier()?.ok_or_else(|| self.expected("the name of a section"))?, self.at);
+        if self.sees("{") { self.skip_block().map(|()| (name.text, at)) } else { Err(self.expected("`{`")) }
     }
 }
 

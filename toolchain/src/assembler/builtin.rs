@@ -21,7 +21,7 @@ pub(super) fn assemble(
         pointer_width: Some(width),
         max_registers: options.max_registers,
         lines: options.lines,
-        optimize: options.opt_level > 0,
+        optimize: options.opt_level > 0 && !options.debug,
         ..Options::default()
     };
     warplift_ptx::assemble(&units, &options)?.to_cubin()

@@ -25,6 +25,12 @@ impl Program {
         leaders(self)
     }
 
+    /// The same program with lock loops as atomics, and all else as it was.
+    pub fn with_atomics(mut self) -> Program {
+        locks::fuse_lock_loops(&mut self);
+        self
+    }
+
     /// The registers that some path reads before anything has given them a value.
     pub fn unset_registers(&self) -> Vec<Reg> {
         let (live, first) =
