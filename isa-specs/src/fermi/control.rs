@@ -89,6 +89,11 @@ pub(super) const ROWS: &[Row] = &[
     unguarded("RAM",      Ram,      opcode(7, 0xc8, 5), &[]),
     unguarded("BPT",      Bpt,      opcode(7, 0xd0, 5), &[Names(BREAKPOINT, STOPS), SPACE, Number(IMMEDIATE, Hex)]),
     row(      "NOP",      Nop,      opcode(4, 0x40, 6), &[IDLE]),
-    row(      "BAR",      Bar,      opcode(4, 0x50, 6), &[BARRIER]),
     row(      "B2R",      B2r,      opcode(4, 0x38, 6), &[operands![D, Number(BARRIER_ID, Hex)]]),
 ];
+
+pub(super) const FERMI_BARRIER: &[Row] = &[row("BAR", Bar, opcode(4, 0x50, 6), &[BARRIER])];
+
+const SYNC: &[Part] = &[Text(".SYNC"), operands![ID], THREADS];
+pub(super) const KEPLER_BARRIER: &[Row] =
+    &[row("BAR", Bar, opcode(4, 0x50, 6), &[Switch(&[when(PLAIN_BARRIER, SYNC), otherwise(&[BARRIER])])])];

@@ -343,6 +343,9 @@ pub const BARRIER_THREADS: Field = Field::bits(26..38);
 pub const BARRIER_THREADS_IS_IMMEDIATE: Field = Field::bit(46);
 /// The result of an and or an or.
 pub const BARRIER_PRED: Field = Field::bits(53..56);
+/// The GK104's BAR.SYNC, which writes nothing. On Fermi these bits would count the block's threads into R0.
+pub const PLAIN_BARRIER: crate::Pattern =
+    BARRIER_MODE.is(0).and(DST.is(0)).and(BARRIER_PRED.is(0)).and(PRED_C.is(7)).and(PRED_C_NOT.is(0));
 
 // Kepler
 

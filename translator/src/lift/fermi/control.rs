@@ -5,6 +5,7 @@ use super::flags::ALWAYS;
 use super::operand::{PT, RZ};
 use crate::ir::{self, Barrier, BarrierReduction, Flow, Func, Guard, HostCall, Join, Trap, Value, Width};
 use crate::lift::Lifted;
+use warplift_decoder::Generation;
 use warplift_decoder::specs::fermi::{Op, field::*};
 
 impl Lifter<'_> {
@@ -108,7 +109,9 @@ impl Lifter<'_> {
             self.register(self.get(SRC_B))
         };
         let waits = self.get(BARRIER_MODE) != ARRIVE;
-        let tallies = waits && (self.get(DST) != RZ || self.has(BARRIER_MODE) && self.get(BARRIER_PRED) != PT);
+        let is_plain = self.source.generation == Generation::Kepler && PLAIN_BARRIER.matches(self.instruction.word());
+        let tallies =
+            waits && !is_plain && (self.get(DST) != RZ || self.has(BARRIER_MODE) && self.get(BARRIER_PRED) != PT);
         let vote = tallies.then(|| self.predicate_c());
         self.step(Flow::Barrier(Barrier { id, threads, waits, vote }));
         if tallies {
