@@ -33,7 +33,7 @@ mod verdict;
 pub use array::compare::Tolerances;
 pub use array::{Element, Layout};
 pub use bench::bench;
-pub use case::schema::SCHEMA;
+pub use case::schema::schema;
 pub use case::{Build, Case};
 pub use diff::{Diff, KernelCounts, diff};
 pub use discover::{discover, has_launch, is_toml};

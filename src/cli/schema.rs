@@ -7,6 +7,6 @@ use super::{Outcome, Status};
 pub(super) struct Args {}
 
 pub(super) fn run(_: Args) -> Outcome {
-    out!("{}", warplift_harness::SCHEMA)?;
+    out!("{}", warplift_harness::schema())?;
     Ok(Status::Success)
 }

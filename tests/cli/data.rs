@@ -44,3 +44,14 @@ fn a_tolerance_on_integers_is_refused() {
     let expect = EXPECT.replace("9]", "9], ulp = 1");
     Scratch::new().case("test", &format!("{ADD}{expect}")).is(2, &["are for floats", "i32"]);
 }
+
+#[test]
+fn stated_pointer_bits_win_over_a_guess() {
+    let scratch = Scratch::new();
+    // Old PTX has no `.address_size`, and a 64-bit register suggests 64-bit addresses.
+    let body = ".reg .u32 %r<2>; .reg .u64 %rd<2>; ld.param.u32 %r1, [p]; mov.u64 %rd1, 7; st.global.u64 [%r1], %rd1;";
+    scratch.write("k.ptx", format!(".version 1.4\n.target sm_13\n.entry k (.param .u32 p) {{ {body} exit; }}\n"));
+    let launch = "launch = [{ kernel = 'k', grid = [1], block = [1], args = ['x'] }]";
+    let data = "buffers.x = { type = 'u64', count = 1 }\nexpect.x = { values = [7] }";
+    scratch.case("test", &format!("module = 'k.ptx'\npointer_bits = 32\n{launch}\n{data}\n")).is(0, &[]);
+}

@@ -132,3 +132,15 @@ fn a_host_that_touches_device_memory_crashes_and_is_told_why() {
         assert_ne!(host.exec(&["--device", card], &["touch"]).said("the host touched device memory").code, Some(0));
     }
 }
+
+#[test]
+fn a_launch_too_large_for_the_default_card_runs_as_on_a_later_one() {
+    let host = Host::dynamic("details", CUDA_8);
+    assemble(&host, ".arch sm_10\n.pointers 64\n.kernel k\nNOP {exit}\n", "k.cubin");
+    let ptx = ".version 1.4\n.target sm_11\n.entry k (.param .u64 p) { .reg .u64 %rd<2>; \
+               ld.param.u64 %rd1, [p]; red.global.add.u32 [%rd1], 1; exit; }\n";
+    std::fs::write(host.folder.path().join("k.ptx"), ptx).unwrap();
+    let args = ["large", "k.cubin", "k.ptx"];
+    host.exec(&[], &args).succeeded().said("as on a gtx480").said("as on a gtx680");
+    host.exec(&["--device", "gtx280"], &args).exited(1).said("is 9");
+}

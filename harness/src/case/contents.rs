@@ -1,5 +1,6 @@
 //! What a buffer, a symbol or an expected array holds.
 
+use super::keys;
 use super::node::{Node, Parsed, Table};
 use crate::array::file::{ArrayFile, Format};
 use crate::array::random::{Random, Spread};
@@ -7,10 +8,6 @@ use crate::array::text::{self, Selection};
 use crate::array::{Array, Data, Element, Layout, Number};
 use crate::error::{At, Blame, Place, Problem};
 use crate::files::Sandbox;
-
-pub(super) const CONTENTS_KEYS: &[&str] = &["type", "count", "fill", "random", "values", "file", "key", "pointers"];
-pub(super) const RANDOM_KEYS: &[&str] = &["seed", "min", "max"];
-pub(super) const POINTER_KEYS: &[&str] = &["at", "buffer", "offset"];
 
 /// Contents as the launch file gives them. The type and the length may be left to what they are stored in.
 #[derive(Clone, Debug)]
@@ -55,7 +52,7 @@ impl Pointer {
 impl StoredPointer {
     pub(super) fn parse_list(node: Node<'_>) -> Parsed<Vec<Self>> {
         node.each(|node| {
-            let table = node.table(POINTER_KEYS)?;
+            let table = node.table(keys::POINTER)?;
             let at = table.need("at")?;
             Ok(Self { at: at.at(at.whole()?), target: Pointer::parse(table)? })
         })
@@ -80,7 +77,7 @@ impl Origin {
                 Self::File { name: node.name()?, key: table.maybe("key", Node::text)?.map(str::to_owned) }
             }
             Some(node) => {
-                let random = node.table(RANDOM_KEYS)?;
+                let random = node.table(keys::RANDOM)?;
                 let (min, max) = (random.maybe("min", number)?, random.maybe("max", number)?);
                 Self::Random { seed: random.need("seed")?.whole()?, min, max }
             }
@@ -98,7 +95,7 @@ impl Origin {
 
 impl Contents {
     pub(super) fn parse(node: Node<'_>) -> Parsed<Self> {
-        Self::from_table(node.key, node.table(CONTENTS_KEYS)?)
+        Self::from_table(node.key, node.table(keys::CONTENTS)?)
     }
 
     pub(super) fn from_table(name: &str, table: Table<'_>) -> Parsed<Self> {

@@ -1,6 +1,7 @@
 //! A launch file, read and checked as far as it can be without a module.
 
 pub(crate) mod contents;
+mod keys;
 mod node;
 pub(crate) mod opencl;
 mod parse;

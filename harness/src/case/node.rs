@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::parse::TOP_KEYS;
+use super::keys::{Key, TOP};
 use crate::array::Number;
 use crate::error::{At, Place, Problem, unknown};
 
@@ -116,7 +116,7 @@ impl<'a> Node<'a> {
     }
 
     /// A table that has no keys but these.
-    pub(super) fn table(self, keys: &[&str]) -> Parsed<Table<'a>> {
+    pub(super) fn table(self, keys: &[Key]) -> Parsed<Table<'a>> {
         self.any_table()?.only(keys)
     }
 
@@ -137,7 +137,9 @@ impl<'a> Node<'a> {
 
 /// TOML puts a line that is added to the end of a file into the last table.
 fn misplaced(key: &str) -> Option<String> {
-    TOP_KEYS.contains(&key).then(|| format!("the key `{key}` belongs at the top of the file, above the first [table]"))
+    TOP.iter()
+        .any(|known| known.0 == key)
+        .then(|| format!("the key `{key}` belongs at the top of the file, above the first [table]"))
 }
 
 #[derive(Clone, Copy)]
@@ -148,11 +150,11 @@ pub(super) struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Refuses any other key.
-    pub(super) fn only(self, keys: &[&str]) -> Parsed<Self> {
-        let strays = self.entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
+    pub(super) fn only(self, keys: &[Key]) -> Parsed<Self> {
+        let strays = self.entries.keys().filter(|key| keys.iter().all(|known| known.0 != key.get_ref()));
         match strays.min_by_key(|key| key.span().start) {
             Some(key) => {
-                let (name, known) = (key.get_ref(), keys.iter().copied());
+                let (name, known) = (key.get_ref(), keys.iter().map(|known| known.0));
                 Err(Place(key.span().start).problem(misplaced(name).unwrap_or_else(|| unknown("key", name, known))))
             }
             None => Ok(self),

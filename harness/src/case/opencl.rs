@@ -3,11 +3,9 @@
 use warplift_jit_runtime::{AddressMode, Filter, ReadMode};
 use warplift_toolchain::opencl::{Addressing, Sampler};
 
+use super::keys::{self, ADDRESS_MODES, FILTERS, READ_MODES};
 use super::node::{Node, Parsed};
-use super::texture::{ADDRESS_MODES, Binding, FILTERS, READ_MODES};
-
-pub(super) const IMAGE_KEYS: &[&str] = &["buffer", "offset", "type", "channels", "size", "pitch", "layers", "read"];
-pub(super) const SAMPLER_KEYS: &[&str] = &["filter", "address", "normalized"];
+use super::texture::Binding;
 
 /// An image, which is described as a surface is.
 #[derive(Debug)]
@@ -19,14 +17,14 @@ pub(crate) struct Image {
 
 impl Image {
     pub(super) fn parse(node: Node<'_>) -> Parsed<Self> {
-        let table = node.table(IMAGE_KEYS)?;
+        let table = node.table(keys::IMAGE)?;
         let read = table.maybe("read", |node| node.choice(READ_MODES))?;
         Ok(Self { binding: Binding::parse(node, table)?, is_normalized: read == Some(ReadMode::Normalized) })
     }
 }
 
 pub(super) fn sampler(node: Node<'_>) -> Parsed<Sampler> {
-    let table = node.table(SAMPLER_KEYS)?;
+    let table = node.table(keys::SAMPLER)?;
     let normalized = table.or_default("normalized", Node::flag)?;
     let address = match table.maybe("address", |node| node.choice(ADDRESS_MODES))? {
         Some(AddressMode::Wrap | AddressMode::Mirror) if !normalized => {

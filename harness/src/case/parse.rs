@@ -1,44 +1,16 @@
 //! The top level of a launch file.
 
 use toml::de::DeTable;
-use warplift_jit_runtime::FaultKind;
 use warplift_loader::PointerWidth;
 
-use super::contents::{CONTENTS_KEYS, Contents, Origin};
+use super::contents::{Contents, Origin};
+use super::keys::{self, expectable_faults};
 use super::node::{Node, Parsed, Table};
 use super::step::{Changes, Step};
 use super::{Buffer, Build, BuildOrigin, Expect, Plan};
 use crate::array::compare::Tolerance;
 use crate::error::{Blame, Place, Problem};
 use crate::settings::{self, Settings};
-
-pub(super) const TOP_KEYS: &[&str] = &[
-    "format",
-    "module",
-    "device",
-    "check",
-    "sfu",
-    "timeout",
-    "threads",
-    "pointer_bits",
-    "defines",
-    "include",
-    "expect_stdout",
-    "expect_fault",
-    "buffers",
-    "symbols",
-    "textures",
-    "surfaces",
-    "launch",
-    "expect",
-];
-pub(super) const MODULE_KEYS: &[&str] = &["file", "image"];
-/// What a buffer takes beyond [`CONTENTS_KEYS`].
-pub(super) const BUFFER_KEYS: &[&str] = &["address", "uninitialized"];
-/// Likewise for a symbol.
-pub(super) const SYMBOL_KEYS: &[&str] = &["address"];
-pub(super) const EXPECT_KEYS: &[&str] =
-    &["file", "key", "values", "sha256", "type", "count", "fill", "ulp", "abs", "rel"];
 
 const NO_MODULE: &str = "`module` is missing; it goes at the top of the file, above the first [table]";
 
@@ -47,7 +19,7 @@ pub(super) fn plan(text: &str) -> Parsed<Plan> {
     let top = Table { entries: document.get_ref(), place: Place(0) };
     // A later format may have other keys, so this comes first.
     top.maybe("format", format)?;
-    let top = top.only(TOP_KEYS)?;
+    let top = top.only(keys::TOP)?;
     Ok(Plan {
         builds: top.get("module").ok_or_else(|| top.place.problem(NO_MODULE))?.some(build)?,
         settings: settings(top)?,
@@ -73,13 +45,6 @@ fn invalid(text: &str, error: &toml::de::Error) -> Problem {
     Place(start).problem(format!("invalid TOML: {}{}", error.message(), note.unwrap_or_default()))
 }
 
-pub(super) fn expectable_faults() -> Vec<(&'static str, FaultKind)> {
-    let kinds = FaultKind::ALL
-        .iter()
-        .filter(|kind| !matches!(kind, FaultKind::Interrupted | FaultKind::Leak | FaultKind::EnginesDiffer));
-    kinds.map(|&kind| (kind.name(), kind)).collect()
-}
-
 fn format(node: Node<'_>) -> Parsed<()> {
     match node.whole::<u64>()? {
         1 => Ok(()),
@@ -91,7 +56,7 @@ fn build(node: Node<'_>) -> Parsed<Build> {
     if node.is_text() {
         return Ok(Build { origin: BuildOrigin::LaunchFile(node.name()?), image: None });
     }
-    let table = node.table(MODULE_KEYS)?;
+    let table = node.table(keys::MODULE)?;
     Ok(Build {
         origin: BuildOrigin::LaunchFile(table.need("file")?.name()?),
         image: table.maybe("image", Node::whole)?,
@@ -116,7 +81,7 @@ fn settings(top: Table<'_>) -> Parsed<Settings> {
 }
 
 fn buffer(node: Node<'_>) -> Parsed<Buffer> {
-    let table = node.table(&[CONTENTS_KEYS, BUFFER_KEYS].concat())?;
+    let table = node.table(&[keys::CONTENTS, keys::BUFFER].concat())?;
     Ok(Buffer {
         contents: Contents::from_table(node.key, table)?,
         address: table.maybe("address", Node::whole)?,
@@ -125,16 +90,16 @@ fn buffer(node: Node<'_>) -> Parsed<Buffer> {
 }
 
 fn symbol(node: Node<'_>) -> Parsed<Contents> {
-    Contents::from_table(node.key, node.table(&[CONTENTS_KEYS, SYMBOL_KEYS].concat())?)
+    Contents::from_table(node.key, node.table(&[keys::CONTENTS, keys::SYMBOL].concat())?)
 }
 
 fn pin(node: Node<'_>) -> Parsed<Option<(String, u64)>> {
-    let address = node.table(&[CONTENTS_KEYS, SYMBOL_KEYS].concat())?.maybe("address", Node::whole)?;
+    let address = node.table(&[keys::CONTENTS, keys::SYMBOL].concat())?.maybe("address", Node::whole)?;
     Ok(address.map(|address| (node.key.to_owned(), address)))
 }
 
 fn expect(node: Node<'_>) -> Parsed<Expect> {
-    let table = node.table(EXPECT_KEYS)?;
+    let table = node.table(keys::EXPECT)?;
     table.one_of(&["file", "values", "fill", "sha256"])?;
     let allowance = |key| {
         table.or_default(key, |node| {

@@ -1,74 +1,72 @@
-//! The JSON Schema of launch files.
+//! The JSON Schema of launch files, made from the reader's own keys.
+
+use serde_json::{Map, Value, json};
+
+use super::keys::{self, Key, Type};
 
 /// The JSON Schema of launch files, with which an editor can complete and check them.
-pub const SCHEMA: &str = include_str!("../../launch-file.schema.json");
+pub fn schema() -> String {
+    let (mut top, mut step) =
+        (table(keys::TOP, &["module", "launch"]), table(&[keys::LAUNCH, keys::STEP].concat(), &[]));
+    step["oneOf"] = json!([{ "required": ["kernel", "grid", "block"] }, { "required": ["steps"] }]);
+    top["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    top["title"] = "Warplift launch file".into();
+    top["definitions"] = json!({ "step": step });
+    format!("{top:#}\n")
+}
+
+fn table(keys: &[Key], required: &[&str]) -> Value {
+    let property = |&Key(name, of, about)| {
+        let mut property = describe(of);
+        property["description"] = about.into();
+        (name.to_owned(), property)
+    };
+    let properties: Map<_, _> = keys.iter().map(property).collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn describe(of: Type) -> Value {
+    const INTEGER: &str = "^(-?[0-9]+|0x[0-9a-fA-F]+)$";
+    match of {
+        Type::Flag => json!({ "type": "boolean" }),
+        Type::Text => json!({ "type": "string" }),
+        Type::Pattern(pattern) => json!({ "type": "string", "pattern": pattern }),
+        Type::AtLeast(least) => json!({ "type": "integer", "minimum": least }),
+        Type::Among(numbers) => json!({ "enum": numbers }),
+        Type::Integer => json!({ "type": ["integer", "string"], "pattern": INTEGER }),
+        Type::Number => json!({ "type": ["number", "string"], "pattern": INTEGER }),
+        Type::Real => json!({ "type": "number" }),
+        Type::Allowance => json!({ "type": "number", "minimum": 0 }),
+        Type::Choice(names) => json!({ "enum": names() }),
+        Type::List(item) => json!({ "type": "array", "items": describe(*item) }),
+        Type::OneOrList(item) => json!({ "anyOf": [describe(*item), describe(Type::List(item))] }),
+        Type::Named(entry) => json!({ "type": "object", "additionalProperties": describe(*entry) }),
+        Type::Table(keys, required) => table(&keys.concat(), required),
+        Type::TextOr(other) => json!({ "anyOf": [describe(Type::Text), describe(*other)] }),
+        Type::Argument => table(&keys::argument(), &[]),
+        Type::Step => json!({ "$ref": "#/definitions/step" }),
+    }
+}
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use serde_json::Value;
-    use warplift_jit_runtime::Profile;
 
-    use super::super::contents::{CONTENTS_KEYS, POINTER_KEYS, RANDOM_KEYS};
-    use super::super::opencl;
-    use super::super::parse::{BUFFER_KEYS, EXPECT_KEYS, MODULE_KEYS, TOP_KEYS, expectable_faults};
-    use super::super::step::{ARGUMENT_KEYS, LAUNCH_KEYS, STEP_KEYS};
-    use super::super::texture::{ADDRESS_MODES, FILTERS, READ_MODES, SAMPLER_KEYS, SURFACE_KEYS};
-    use crate::Element;
-    use crate::settings::{CHECKS, SFU_MODES};
-
-    fn names<T>(table: &[(&'static str, T)]) -> Vec<&'static str> {
-        table.iter().map(|entry| entry.0).collect()
-    }
-
-    /// Each place in the schema, with the words that the reader takes there.
-    fn vocabulary() -> Vec<(&'static str, Vec<&'static str>)> {
-        vec![
-            ("", TOP_KEYS.to_vec()),
-            ("/properties/device", Profile::all().iter().map(|card| card.name).collect()),
-            ("/properties/sfu", names(SFU_MODES)),
-            ("/properties/expect_fault", names(&expectable_faults())),
-            ("/definitions/check", names(CHECKS)),
-            ("/definitions/type", names(&Element::NAMES)),
-            ("/definitions/build", MODULE_KEYS.to_vec()),
-            ("/definitions/random", RANDOM_KEYS.to_vec()),
-            ("/definitions/pointer", POINTER_KEYS.to_vec()),
-            ("/definitions/contents", CONTENTS_KEYS.to_vec()),
-            ("/definitions/buffer", [CONTENTS_KEYS, BUFFER_KEYS].concat()),
-            ("/definitions/symbol", [CONTENTS_KEYS, crate::case::parse::SYMBOL_KEYS].concat()),
-            ("/definitions/expect", EXPECT_KEYS.to_vec()),
-            ("/definitions/surface", SURFACE_KEYS.to_vec()),
-            ("/definitions/texture", [SURFACE_KEYS, SAMPLER_KEYS].concat()),
-            ("/definitions/texture/properties/read", names(READ_MODES)),
-            ("/definitions/argument/properties/image", opencl::IMAGE_KEYS.to_vec()),
-            ("/definitions/argument/properties/sampler", opencl::SAMPLER_KEYS.to_vec()),
-            ("/definitions/filter", names(FILTERS)),
-            ("/definitions/address_mode", names(ADDRESS_MODES)),
-            ("/definitions/step", [LAUNCH_KEYS, STEP_KEYS].concat()),
-            ("/definitions/argument", [&names(&Element::NAMES), ARGUMENT_KEYS].concat()),
-        ]
-    }
-
-    #[test]
-    fn the_schema_has_exactly_the_readers_keys_and_choices() {
-        let schema: Value = serde_json::from_str(super::SCHEMA).unwrap();
-        for (pointer, words) in vocabulary() {
-            let part = schema.pointer(pointer).unwrap();
-            let listed: BTreeSet<&str> = match part["enum"].as_array() {
-                Some(choices) => choices.iter().filter_map(Value::as_str).collect(),
-                None => part["properties"].as_object().unwrap().keys().map(String::as_str).collect(),
-            };
-            assert_eq!(listed, words.into_iter().collect(), "at {pointer}");
-        }
+    /// The keys and choices in a part of the schema, but for the cards' names.
+    fn words(part: &Value) -> Vec<&str> {
+        let keys = part["properties"].as_object().into_iter().flat_map(|keys| keys.keys().map(String::as_str));
+        let choices = part["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let members = part.as_object().into_iter().flatten().filter(|(key, _)| *key != "device").map(|it| it.1);
+        let inner = members.chain(part.as_array().into_iter().flatten());
+        keys.chain(choices).chain(inner.flat_map(words)).collect()
     }
 
     #[test]
     fn the_reference_names_every_key_and_choice() {
+        let schema = serde_json::from_str(&super::schema()).unwrap();
         let reference = include_str!("../../../docs/launch-files.md");
-        let words: BTreeSet<&str> = reference.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).collect();
-        for word in vocabulary().into_iter().filter(|(place, _)| *place != "/properties/device").flat_map(|it| it.1) {
-            assert!(words.contains(word), "docs/launch-files.md lacks `{word}`");
-        }
+        let known: Vec<_> = reference.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).collect();
+        assert!(words(&schema).contains(&"mip_bias"));
+        words(&schema).iter().for_each(|word| assert!(known.contains(word), "docs/launch-files.md lacks `{word}`"));
     }
 }

@@ -3,19 +3,12 @@
 use warplift_toolchain::opencl::Sampler;
 
 use super::contents::{Contents, Pointer, StoredPointer};
+use super::keys;
 use super::node::{Node, Parsed, Table};
 use super::opencl::{self, Image};
 use super::texture::Binding;
 use crate::array::Element;
 use crate::error::{At, Blame};
-
-/// What any entry takes.
-pub(super) const STEP_KEYS: &[&str] = &["set", "textures", "surfaces", "repeat", "while", "steps"];
-/// What an entry takes if it is no group.
-pub(super) const LAUNCH_KEYS: &[&str] = &["kernel", "grid", "block", "shared", "global_offset", "args"];
-/// What an argument takes beside the names of the types.
-pub(super) const ARGUMENT_KEYS: &[&str] =
-    &["buffer", "bytes", "local", "image", "sampler", "offset", "pointers", "align"];
 
 /// A launch or a group of them.
 #[derive(Debug)]
@@ -69,11 +62,11 @@ pub(crate) enum Argument {
 
 impl Step {
     pub(super) fn parse(node: Node<'_>) -> Parsed<Self> {
-        let table = node.table(&[LAUNCH_KEYS, STEP_KEYS].concat())?;
+        let table = node.table(&[keys::LAUNCH, keys::STEP].concat())?;
         let action = match table.get("steps") {
             None => Action::Launch(Launch::parse(table)?),
             Some(steps) => {
-                LAUNCH_KEYS.iter().try_for_each(|key| table.one_of(&["steps", key]).map(drop))?;
+                keys::LAUNCH.iter().try_for_each(|key| table.one_of(&["steps", key.0]).map(drop))?;
                 Action::Group(steps.some(Self::parse)?)
             }
         };
@@ -132,7 +125,7 @@ impl Argument {
             return Err(node.wants(FORMS));
         }
         let types = Element::NAMES.map(|known| known.0);
-        let table = node.table(&[&types, ARGUMENT_KEYS].concat())?;
+        let table = node.table(&keys::argument())?;
         let main = table.one_of(&[&types[..], &["buffer", "bytes", "local", "image", "sampler"]].concat())?;
         let main = main.ok_or_else(|| node.place().problem(format!("an argument is {FORMS}")))?;
         for (key, owner) in [("offset", "buffer"), ("pointers", "bytes"), ("align", "bytes")] {

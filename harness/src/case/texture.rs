@@ -1,27 +1,12 @@
 //! `[textures]` and `[surfaces]`.
 
-use warplift_jit_runtime::{AddressMode, Filter, ReadMode, Sampler};
+use warplift_jit_runtime::{AddressMode, Sampler};
 
 use super::contents::Pointer;
+use super::keys::{self, ADDRESS_MODES, FILTERS, READ_MODES};
 use super::node::{Node, Parsed, Table};
 use crate::array::Element;
 use crate::error::At;
-
-pub(super) const SURFACE_KEYS: &[&str] =
-    &["buffer", "offset", "type", "channels", "count", "size", "pitch", "layers", "cube"];
-/// What a texture takes beyond [`SURFACE_KEYS`].
-pub(super) const SAMPLER_KEYS: &[&str] =
-    &["filter", "address", "normalized", "read", "levels", "srgb", "mip_filter", "mip_bias", "mip_range"];
-
-pub(super) const FILTERS: &[(&str, Filter)] = &[("point", Filter::Point), ("linear", Filter::Linear)];
-pub(super) const READ_MODES: &[(&str, ReadMode)] =
-    &[("element", ReadMode::Element), ("normalized", ReadMode::Normalized)];
-pub(super) const ADDRESS_MODES: &[(&str, AddressMode)] = &[
-    ("clamp", AddressMode::Clamp),
-    ("wrap", AddressMode::Wrap),
-    ("mirror", AddressMode::Mirror),
-    ("border", AddressMode::Border),
-];
 
 /// What a texture or surface reference is bound to.
 #[derive(Debug)]
@@ -45,12 +30,12 @@ pub(crate) struct Binding {
 
 impl Binding {
     pub(super) fn texture(node: Node<'_>) -> Parsed<Self> {
-        let table = node.table(&[SURFACE_KEYS, SAMPLER_KEYS].concat())?;
+        let table = node.table(&[keys::SURFACE, keys::TEXTURE].concat())?;
         Ok(Self { sampler: Some(sampler(table)?), ..Self::parse(node, table)? })
     }
 
     pub(super) fn surface(node: Node<'_>) -> Parsed<Self> {
-        Self::parse(node, node.table(SURFACE_KEYS)?)
+        Self::parse(node, node.table(keys::SURFACE)?)
     }
 
     pub(super) fn parse(node: Node<'_>, table: Table<'_>) -> Parsed<Self> {

@@ -68,12 +68,29 @@ static void launch_once(const char *cubin, const char *symbol) {
     OK(launch(&kernel, 1, 32, &params, sizeof params));
 }
 
+/* A Tesla cubin and its PTX, launched with more threads and then more blocks than a Tesla card takes. */
+static void large(const char *cubin, const char *ptx) {
+    char **both = fat_binary(cubin, 10), *text = ((char **)fat_binary(ptx, 10))[1];
+    uint64_t first = ((uint64_t *)both[1])[1], second = ((uint64_t *)text)[1];
+    text[16] = 1;
+    both[1] = realloc(both[1], 16 + first + second);
+    memcpy(both[1] + 16 + first, text + 16, second);
+    ((uint64_t *)both[1])[1] += second;
+    add_kernel(both, &kernel, "k");
+    int sum = 0, *total = upload(&sum, 4);
+    OK(launch(&kernel, 1, 1024, &total, 8));
+    OK(launch(&kernel, 70000, 1, &total, 8));
+    OK(cudaMemcpy(&sum, total, 4, DEVICE_TO_HOST));
+    EXPECT(sum, 71024);
+}
+
 int main(int count, char **words) {
     if (!strcmp(words[1], "forks")) forks();
     if (!strcmp(words[1], "blocking")) blocking();
     if (!strcmp(words[1], "attributes")) attributes();
     if (!strcmp(words[1], "mapping")) mapping();
     if (!strcmp(words[1], "launch")) launch_once(words[2], words[3]);
+    if (!strcmp(words[1], "large")) large(words[2], words[3]);
     if (!strcmp(words[1], "touch")) *(volatile int *)upload(&count, 4) = 42;
     return 0;
 }
