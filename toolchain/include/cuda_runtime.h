@@ -2,7 +2,9 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 
+#ifndef INT_MAX
 #include <limits.h>
+#endif
 
 #include "cuda_runtime_api.h"
 

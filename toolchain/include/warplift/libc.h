@@ -1,7 +1,13 @@
 // The C library on the device, and the host's headers for it.
 #pragma once
 
+// With 32-bit pointers the host's C library may be missing, and then clang's own limits are all there is.
+#pragma push_macro("__STDC_HOSTED__")
+#if defined(__linux__) && __has_include(<gnu-versions.h>) && !__has_include(<bits/wordsize.h>)
+#undef __STDC_HOSTED__
+#endif
 #include <limits.h>
+#pragma pop_macro("__STDC_HOSTED__")
 #include <stddef.h>
 
 typedef unsigned long long __wl_u64;
@@ -54,6 +60,10 @@ __WL_DEVICE long clock() {
 typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
+#define M_PI 3.14159265358979323846
+#define M_E 2.7182818284590452354
+#define INFINITY (__builtin_inff())
+#define NAN (__builtin_nanf(""))
 #ifdef NDEBUG
 #define assert(condition) ((void)0)
 #else

@@ -41,16 +41,18 @@ __CL double __safe_scale(double squares) {
         return __root(__dot(x * scale, x * scale)) / scale;                     \
     }
 #define __DISTANCE(V, T, ...) __LENGTH(V, T, __length) __CL T distance(V x, V y) { return __length(x - y); }
-// Beside an infinite element, the finite ones are nothing.
-#define __NORMALIZE(V, T, ...)                                                                  \
-    __CL V normalize(V x) {                                                                     \
-        T squares = __dot(x, x), scale = __safe_scale(squares);                                 \
-        if (__builtin_expect(scale != 1, 0)) {                                                  \
-            x *= scale, squares = __dot(x, x);                                                  \
-            if (squares == INFINITY) x = x == INFINITY ? (V)1 : x == -INFINITY ? (V)-1 : x * 0; \
-            squares = squares == 0 ? 1 : __dot(x, x);                                           \
-        }                                                                                       \
-        return x * __inverse_root(squares);                                                     \
+// Beside an infinite element, the finite ones are nothing. Scaling down comes last, so that no small element is lost.
+#define __NORMALIZE(V, T, ...)                                                                      \
+    __CL V normalize(V x) {                                                                         \
+        T squares = __dot(x, x), scale = __safe_scale(squares);                                     \
+        if (__builtin_expect(scale == 1, 1)) return x * __inverse_root(squares);                    \
+        squares = __dot(x * scale, x * scale);                                                      \
+        if (squares == INFINITY) {                                                                  \
+            x = x == INFINITY ? (V)1 : x == -INFINITY ? (V)-1 : x * 0;                              \
+            squares = __dot(x, x), scale = 1;                                                       \
+        }                                                                                           \
+        T inverse = squares == 0 ? 1 : __inverse_root(squares);                                     \
+        return scale < 1 ? x * inverse * scale : x * scale * inverse;                               \
     }
 #define __DOT(V, T, ...) __CL T dot(V x, V y) { return __dot(x, y); }
 #define __CROSS(T, ...)                                                     \

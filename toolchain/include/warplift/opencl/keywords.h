@@ -9,5 +9,7 @@
 #define __kernel __kernel __attribute__((always_inline))
 #define kernel __kernel
 
-// NVIDIA's compiler takes inline PTX under this name.
+// NVIDIA's compiler takes inline PTX under this name, and a program's sampler that isn't declared constant.
 #define asm __asm__
+#define sampler_t const sampler_t
+#pragma clang diagnostic ignored "-Wduplicate-decl-specifier"
