@@ -33,6 +33,6 @@ jobs:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - if: runner.os == 'Linux'
-        run: . tools/debian-packages && install_packages clang libclc-14
+        run: . tools/debian-packages && install_packages clang
       - run: rustup toolchain install 1.95 && rustup default 1.95
       - run: cargo test --locked --workspace --exclude warplift-python --no-fail-fast

@@ -159,10 +159,14 @@ impl Pointer {
     }
 }
 
-pub(crate) const PAGE: u64 = 4096;
+/// The size of the host's pages, which differs between aarch64 systems.
+pub(crate) fn page_size() -> u64 {
+    // SAFETY: this call has no requirements.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
+}
 
 pub(crate) fn is_mapped(address: u64, length: u64) -> bool {
-    let (page, length) = (address - address % PAGE, length.saturating_add(address % PAGE));
+    let (page, length) = (address - address % page_size(), length.saturating_add(address % page_size()));
     // SAFETY: with `MS_ASYNC` the kernel only checks that the pages exist.
     unsafe { libc::msync(page as *mut _, length as usize, libc::MS_ASYNC) == 0 }
 }

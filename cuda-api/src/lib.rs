@@ -6,7 +6,10 @@
 //! - `calls` translates each function's arguments, and `model` does the work, once for both interfaces.
 //! - `registry`, `process` and `version` hold what is true of the whole program.
 //! - `intercept` redirects a runtime that was linked statically.
-#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#![cfg(target_os = "linux")]
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+compile_error!("`exec` is for x86-64 and aarch64; on another processor, build with --no-default-features");
 
 #[macro_use]
 extern crate warplift_driver;

@@ -1,7 +1,6 @@
 """The `warplift` command and the pytest plugin, as processes."""
 
 import os
-import platform
 import re
 import shutil
 import signal
@@ -18,7 +17,7 @@ import warplift
 
 PROJECT = Path(__file__).resolve().parents[2]
 ENVIRONMENT = {"PYTHONPATH": str(Path(warplift.__file__).parents[1]), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-has_exec = pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="there is no `exec`")
+has_exec = pytest.mark.skipif(sys.platform != "linux", reason="there is no `exec`")
 
 
 def python(*words, cwd=None):

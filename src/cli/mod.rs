@@ -20,7 +20,7 @@ mod devices;
 mod diff;
 mod disasm;
 mod doctor;
-#[cfg_attr(not(all(feature = "exec", target_os = "linux", target_arch = "x86_64")), path = "exec/unavailable.rs")]
+#[cfg_attr(not(all(feature = "exec", target_os = "linux")), path = "exec/unavailable.rs")]
 mod exec;
 mod info;
 mod init;

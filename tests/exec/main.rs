@@ -1,5 +1,5 @@
 //! `warplift exec`, on small C programs that drive corpus cubins as nvcc's output would.
-#![cfg(all(feature = "exec", target_os = "linux", target_arch = "x86_64"))]
+#![cfg(all(feature = "exec", target_os = "linux"))]
 
 mod api;
 mod capture;

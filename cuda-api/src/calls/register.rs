@@ -1,6 +1,6 @@
 //! The functions that nvcc's generated constructors call, before `main`.
 
-use crate::abi::{In, Out, PAGE, Pointer, Text};
+use crate::abi::{In, Out, Pointer, Text, page_size};
 use crate::model::{context, managed};
 use crate::process;
 use crate::registry::{self, Entry, Kind};
@@ -56,7 +56,7 @@ pub(crate) extern "C" fn managed_variable(
     _external: i32,
     size: u64,
 ) {
-    let Ok(memory) = memmap2::MmapMut::map_anon(size.max(PAGE) as usize) else { return };
+    let Ok(memory) = memmap2::MmapMut::map_anon(size.max(page_size()) as usize) else { return };
     let home = Box::leak(Box::new(memory)).as_mut_ptr() as u64;
     managed::adopt(home, size);
     pointer.set_if_wanted(home);

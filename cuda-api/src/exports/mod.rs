@@ -12,6 +12,20 @@ struct Group {
     functions: &'static [(&'static str, *const ())],
 }
 
+#[cfg(target_arch = "x86_64")]
+macro_rules! jump {
+    () => {
+        "jmp {}"
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! jump {
+    () => {
+        "b {}"
+    };
+}
+
 /// Exports each name as a jump to the function after it, which leaves the arguments as the caller set them.
 macro_rules! implemented {
     ($($title:literal { $($($name:ident)|+ => $target:path,)* })*) => {
@@ -19,7 +33,7 @@ macro_rules! implemented {
             #[unsafe(naked)]
             #[unsafe(no_mangle)]
             extern "C" fn $name() {
-                std::arch::naked_asm!("jmp {}", sym $target)
+                std::arch::naked_asm!(jump!(), sym $target)
             }
         )+)*)*
 

@@ -3,10 +3,21 @@
 use std::io;
 
 use super::object::Function;
-use crate::abi::PAGE;
+use crate::abi::page_size;
 
-/// `movabs $target, %rax; jmp *%rax`. No function of CUDA's takes anything in `%rax`.
-type Jump = [u8; 12];
+type Jump = [u8; if cfg!(target_arch = "x86_64") { 12 } else { 16 }];
+
+fn jump_to(target: u64) -> Jump {
+    let target = target.to_le_bytes();
+    let parts: &[&[u8]] = if cfg!(target_arch = "x86_64") {
+        // `movabs $target, %rax; jmp *%rax`. No function of CUDA's takes anything in `%rax`.
+        &[&[0x48, 0xb8], &target, &[0xff, 0xe0]]
+    } else {
+        // `ldr x16, target; br x16`. Any call may lose `x16` on its way.
+        &[&0x5800_0050u32.to_le_bytes(), &0xd61f_0200u32.to_le_bytes(), &target]
+    };
+    parts.concat().try_into().expect("the parts have a jump's length")
+}
 
 pub(super) struct Patch {
     address: u64,
@@ -22,9 +33,7 @@ impl Patch {
             }
             return None;
         }
-        let mut jump = [0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0];
-        jump[2..10].copy_from_slice(&function.replacement.to_le_bytes());
-        Some(Patch { address: bias.wrapping_add(function.address), jump })
+        Some(Patch { address: bias.wrapping_add(function.address), jump: jump_to(function.replacement) })
     }
 }
 
@@ -39,7 +48,7 @@ pub(super) unsafe fn apply(patches: &[Patch]) -> io::Result<()> {
     if patches.iter().all(|patch| unsafe { (patch.address as *const Jump).read() } == patch.jump) {
         return Ok(());
     }
-    let start = first - first % PAGE;
+    let start = first - first % page_size();
     let length = (last - start) as usize + size_of::<Jump>();
     // The pages stay executable throughout, because other threads may be running code that shares them.
     let protect = |extra| {
@@ -51,6 +60,14 @@ pub(super) unsafe fn apply(patches: &[Patch]) -> io::Result<()> {
     for patch in patches {
         // SAFETY: as above, and the object's constructors haven't run, so nothing is inside these functions.
         unsafe { (patch.address as *mut Jump).write(patch.jump) };
+    }
+    #[cfg(target_arch = "aarch64")]
+    {
+        unsafe extern "C" {
+            fn __clear_cache(start: u64, end: u64);
+        }
+        // SAFETY: the range is mapped. Arm's instruction cache doesn't follow stores by itself.
+        unsafe { __clear_cache(first, start + length as u64) };
     }
     protect(0)
 }

@@ -27,7 +27,8 @@ pub(crate) fn find(kind: Kind, symbol: Pointer) -> Result<Arc<Entry>> {
 
 /// The string at an address that may be a mistake for a variable's.
 fn read_name(address: u64) -> Option<String> {
-    let to_page_end = (abi::PAGE - address % abi::PAGE) as usize;
-    let bytes = abi::peek(address, to_page_end + abi::PAGE as usize).or_else(|| abi::peek(address, to_page_end))?;
+    let to_page_end = (abi::page_size() - address % abi::page_size()) as usize;
+    let bytes =
+        abi::peek(address, to_page_end + abi::page_size() as usize).or_else(|| abi::peek(address, to_page_end))?;
     Some(std::ffi::CStr::from_bytes_until_nul(&bytes).ok()?.to_str().ok()?.to_owned())
 }

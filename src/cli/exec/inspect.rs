@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use object::elf::{DT_NEEDED, EM_X86_64, PT_INTERP};
+use object::elf::{DT_NEEDED, PT_INTERP};
 use object::read::elf::{Dyn, ElfFile64, FileHeader, ProgramHeader};
 use object::{Endianness, FileKind, Object, ObjectSymbol, ReadCache};
 use warplift_driver::missing;
 
+use super::processor;
 use crate::cli::outcome::Failure;
 
 type Elf<'a> = ElfFile64<'a, Endianness, &'a ReadCache<File>>;
@@ -27,7 +28,9 @@ pub(super) fn check(program: &Path) -> Result<(), Failure> {
     let refuse = |why: &str| Err(Failure::new(format!("{why}; {KERNELS_STILL_RUN}")));
     let elf = match FileKind::parse(&cache) {
         Ok(FileKind::Elf64) => Elf::parse(&cache).ok(),
-        Ok(FileKind::Elf32) => return refuse("it is a 32-bit program, and `exec` runs only x86-64 ones"),
+        Ok(FileKind::Elf32) => {
+            return refuse(&format!("it is a 32-bit program, and `exec` runs only {} ones", processor::NAME));
+        }
         Ok(FileKind::Pe32 | FileKind::Pe64) => return refuse("it is a Windows program, and `exec` runs only Linux's"),
         Ok(FileKind::MachO32 | FileKind::MachO64 | FileKind::MachOFat32) => {
             return refuse("it is a macOS program, and `exec` runs only Linux's");
@@ -71,8 +74,8 @@ fn obstacle(elf: &Elf) -> Option<&'static str> {
     let has_kernels = elf.section_by_name(".nvFatBinSegment").is_some();
     let is_dynamic = elf.elf_program_headers().iter().any(|header| header.p_type(endian) == PT_INTERP);
     let mut names = elf.dynamic_symbols().chain(elf.symbols()).filter_map(|symbol| symbol.name().ok());
-    if elf.elf_header().e_machine(endian) != EM_X86_64 {
-        Some("it is not an x86-64 program")
+    if elf.elf_header().e_machine(endian) != processor::ELF_MACHINE {
+        Some(if cfg!(target_arch = "x86_64") { "it is not an x86-64 program" } else { "it is not an aarch64 program" })
     } else if has_kernels && !is_dynamic {
         Some("it is a library, an object or a fully static program, so nothing can be loaded into it")
     } else if has_kernels && !names.any(|name| name.starts_with("__cudaRegisterFatBinary") || name == "cuInit") {

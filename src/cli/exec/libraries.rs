@@ -85,7 +85,7 @@ fn provide_stand_ins(folder: &Path, program: &Path) -> io::Result<()> {
 /// Debian and Ubuntu now call GLUT `libglut.so.3.12`, which has all that `libglut.so.3` had.
 fn provide_glut(folder: &Path) -> io::Result<()> {
     let own = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    let system = ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/local/lib"].map(PathBuf::from);
+    let system = [super::processor::SYSTEM_LIBRARIES, "/usr/lib64", "/usr/lib", "/usr/local/lib"].map(PathBuf::from);
     let places: Vec<_> = env::split_paths(&own).chain(system).collect();
     let find = |name: &str| places.iter().map(|place| place.join(name)).find(|path| path.exists());
     match (find("libglut.so.3"), find("libglut.so.3.12")) {

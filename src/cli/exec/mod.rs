@@ -5,6 +5,7 @@ mod filter_library;
 mod inspect;
 mod libraries;
 mod opencl;
+mod processor;
 mod source;
 mod stand_in;
 mod toolkit;

@@ -1,19 +1,19 @@
 //! Writes the shared library that stands in for those of NVIDIA's that we lack.
 //!
-//! The dynamic linker refuses a program that binds at once unless every function is there. Here each is two
+//! The dynamic linker refuses a program that binds at once unless every function is there. Here each is a few
 //! instructions, which pass its name to a function of our own library.
 
 use std::collections::BTreeSet;
 
 use object::elf;
 
+use super::processor::{self, LARGEST_PAGE as PAGE, STUB_BYTES};
+
 const REPORTER: &str = "__warpliftMissingFunction";
 
-const PAGE: usize = 4096;
 /// The file's header and four program headers.
 const HEADERS: usize = 64 + 4 * 56;
 const SYMBOL: usize = 24;
-const STUB: usize = 13;
 
 macro_rules! bytes {
     ($($value:expr),*) => { [$(&$value.to_le_bytes()[..]),*].concat() };
@@ -24,7 +24,7 @@ pub(super) fn library(functions: &BTreeSet<String>) -> Vec<u8> {
     let (text, hashes) = (names.join("\0") + "\0", hash_table(&names));
     let (symbols, relocation) = (HEADERS, HEADERS + names.len() * SYMBOL);
     let hash = relocation + 24;
-    let (code, strings) = (hash + hashes.len(), hash + hashes.len() + functions.len() * STUB);
+    let (code, strings) = (hash + hashes.len(), hash + hashes.len() + functions.len() * STUB_BYTES);
     // The writable page holds the reporter's address, and then the dynamic section.
     let slot = (strings + text.len()).next_multiple_of(PAGE);
     let dynamic = [
@@ -44,12 +44,10 @@ pub(super) fn library(functions: &BTreeSet<String>) -> Vec<u8> {
     for function in functions {
         let at = code + stubs.len();
         file.extend(symbol(name, Some(at)));
-        // lea name(%rip), %rdi; jmp *slot(%rip)
-        stubs.extend(bytes!(0x48u8, 0x3d8du16, (strings + name - (at + 7)) as u32));
-        stubs.extend(bytes!(0x25ffu16, (slot - (at + STUB)) as u32));
+        stubs.extend(processor::stub((strings + name - at) as u32, (slot - at) as u32));
         name += function.len() + 1;
     }
-    file.extend([bytes!(slot, elf::R_X86_64_GLOB_DAT, 1u32, 0u64), hashes, stubs, text.into_bytes()].concat());
+    file.extend([bytes!(slot, processor::ADDRESS_RELOCATION, 1u32, 0u64), hashes, stubs, text.into_bytes()].concat());
     file.resize(slot + 8, 0);
     file.extend(dynamic.into_iter().flat_map(|(tag, value)| bytes!(tag as u64, value)));
     file
@@ -60,7 +58,7 @@ fn headers(writable: usize, dynamic_bytes: usize) -> Vec<u8> {
     let (code, data) = (elf::PF_R | elf::PF_X, elf::PF_R | elf::PF_W);
     [
         b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec(),
-        bytes!(elf::ET_DYN, elf::EM_X86_64, 1u32, 0u64, 64u64, 0u64, 0u32, 64u16, 56u16, 4u16, 64u16, 0u32),
+        bytes!(elf::ET_DYN, processor::ELF_MACHINE, 1u32, 0u64, 64u64, 0u64, 0u32, 64u16, 56u16, 4u16, 64u16, 0u32),
         segment(elf::PT_LOAD, code, 0, writable),
         segment(elf::PT_LOAD, data, writable, 8 + dynamic_bytes),
         segment(elf::PT_DYNAMIC, data, writable + 8, dynamic_bytes),

@@ -25,7 +25,5 @@ pub(super) fn run_source(_: &Path, _: &[String], _: &[OsString], _: Settings) ->
 }
 
 fn refuse() -> Outcome {
-    Err(Failure::new(
-        "running a CUDA program needs Linux on x86-64, and a warplift built with its default `exec` feature",
-    ))
+    Err(Failure::new("running a CUDA program needs Linux, and a warplift built with its default `exec` feature"))
 }
