@@ -1,6 +1,7 @@
 //! What holds for a whole process under `warplift exec`: its options, its counters and its reports.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -97,7 +98,20 @@ pub(crate) fn save_fault(fault: &Fault) {
 pub(crate) fn source_folders() -> Vec<PathBuf> {
     let program = std::env::current_exe().unwrap_or_default();
     let (own, root) = (program.parent(), program.ancestors().last());
-    std::env::current_dir().into_iter().chain([own, root].into_iter().flatten().map(Path::to_owned)).collect()
+    let others = [own, root].into_iter().flatten().map(Path::to_owned).chain(session_folder());
+    std::env::current_dir().into_iter().chain(others).collect()
+}
+
+fn session_folder() -> Option<PathBuf> {
+    std::env::var_os(session::VARIABLE).map(PathBuf::from)
+}
+
+/// Keeps source that has no file until `exec` ends, so that reports and the debugger can quote it.
+pub fn keep_source(name: &str, text: &[u8]) {
+    if let Some(folder) = session_folder() {
+        // Without it, reports still give the line's number.
+        let _ = crate::write_atomic(&folder.join(name), |file| file.write_all(text));
+    }
 }
 
 /// Prints what `--stats` and `--profile` ask for.

@@ -31,6 +31,7 @@ pub fn trials() -> Vec<Trial> {
         captures_replay,
         counts_the_debugger_and_dumps_are_served,
         a_module_replaces_a_kernel,
+        a_kepler_card_and_estimates_are_served,
         a_tesla_card_says_why_it_has_no_device,
     ];
     let trial = |(name, test): (&str, fn())| {
@@ -130,7 +131,7 @@ fn a_race_is_found_at_its_source_line() {
     let host = build("bugs");
     let ran = host.exec(&["--check", "race"], &["race"]);
     ran.exited(3).said("fault: race");
-    assert!(ran.stderr.contains(".cl:3") && ran.stderr.contains(".cl:5"), "{}", ran.stderr);
+    assert!([".cl:3", ".cl:5", "tile[i] = i;"].iter().all(|it| ran.stderr.contains(it)), "{}", ran.stderr);
     passes_quietly(&host.exec(&["--check", "all"], &["none"]));
 }
 
@@ -174,6 +175,11 @@ fn a_module_replaces_a_kernel() {
     fs::write(host.folder.path().join("mended.cl"), mended).unwrap();
     // The program expects its own kernel's fault.
     host.exec(&["--module", "mended.cl"], &["fault"]).exited(1).said("clFinish(queue) is 0").said("1 of 1 launches");
+}
+
+fn a_kepler_card_and_estimates_are_served() {
+    build("memory").run(&["--device", "gtx680"]).succeeded();
+    build("events").run(&["--estimate"]).succeeded().said("for each of 800 launches of count");
 }
 
 fn a_tesla_card_says_why_it_has_no_device() {

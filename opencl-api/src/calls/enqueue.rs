@@ -14,7 +14,7 @@ use crate::model::transfer::Transfer;
 /// A command that is yet to be described.
 pub(super) struct Enqueue {
     pub queue: Arc<Queue>,
-    waits: Vec<Arc<Progress>>,
+    waits: Vec<Arc<Event>>,
     event: Out<Handle>,
     blocking: bool,
 }
@@ -26,8 +26,7 @@ impl Enqueue {
         let events = events.and_then(|handles| handles.into_iter().map(Event::find).collect::<Result<Vec<_>>>());
         let events = events.map_err(|error| error.with_code(Code::INVALID_EVENT_WAIT_LIST))?;
         events.iter().try_for_each(|event| queue.context.owns(&event.context, Event::NOUN))?;
-        let waits = events.iter().map(|event| event.progress.clone()).collect();
-        Ok(Enqueue { queue, waits, event, blocking: false })
+        Ok(Enqueue { queue, waits: events, event, blocking: false })
     }
 
     pub fn blocking(self, blocking: Bool) -> Enqueue {
@@ -47,7 +46,7 @@ impl Enqueue {
     }
 
     pub fn work(self, command: CommandType, work: Work) -> Result<()> {
-        self.submit(command, Fence::default(), Some(work))
+        self.submit(command, Fence::default(), work)
     }
 
     /// A copy, if there is one to make. `objects` stay alive until it has run.
@@ -64,14 +63,20 @@ impl Enqueue {
     /// A marker or a barrier, which follows its wait list or, if that is empty, every earlier command.
     pub fn fence(self, command: CommandType) -> Result<()> {
         let fence = Fence { follows_all: self.waits.is_empty(), precedes_all: command == CommandType::Barrier };
-        self.submit(command, fence, None)
+        self.submit(command, fence, Box::new(|_| Ok(None)))
     }
 
-    fn submit(self, command: CommandType, fence: Fence, work: Option<Work>) -> Result<()> {
-        let progress = Progress::new();
-        self.queue.add(&progress, &self.waits, fence, work);
+    fn submit(self, command: CommandType, fence: Fence, mut work: Work) -> Result<()> {
+        let (progress, events) = (Progress::new(), self.waits);
+        let waits: Vec<_> = events.iter().map(|event| event.progress.clone()).collect();
+        // A program may release a user event that a command waits for, and set it afterwards.
+        let work: Work = Box::new(move |gpu| {
+            let _alive = &events;
+            work(gpu)
+        });
+        self.queue.add(&progress, &waits, fence, work);
         if self.blocking && progress.wait() != COMPLETE {
-            let waited_well = self.waits.iter().all(|earlier| earlier.status() == COMPLETE);
+            let waited_well = waits.iter().all(|earlier| earlier.status() == COMPLETE);
             require!(waited_well, EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list failed");
             return self.queue.context.check();
         }

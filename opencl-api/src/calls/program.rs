@@ -117,7 +117,12 @@ pub(crate) extern "system" fn clGetProgramInfo(
 
 /// This answer goes where the pointer in `value` points.
 fn give_binary(binary: &[u8], room: usize, value: Out<u8>, size: Out<usize>) -> Result<()> {
-    require!(value.is_null() || room >= size_of::<Out<u8>>(), INVALID_VALUE, "there is no room for a pointer");
+    // NVIDIA's driver let its own samples give a size of 0.
+    require!(
+        value.is_null() || !(1..size_of::<Out<u8>>()).contains(&room),
+        INVALID_VALUE,
+        "there is no room for a pointer"
+    );
     value.as_input::<Out<u8>>().at(0).unwrap_or(Out::NULL).set_all(binary);
     size.set(size_of::<Out<u8>>());
     Ok(())

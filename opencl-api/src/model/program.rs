@@ -119,7 +119,9 @@ impl Program {
         let mut base = process::compile_options();
         base.pointer_width = PointerWidth::Bits32;
         if let Some(text) = self.source() {
-            dump(&source_name(text), |file| file.write_all(text));
+            let name = source_name(text);
+            process::keep_source(&name, text);
+            dump(&name, |file| file.write_all(text));
         }
         let outcome = compile(&base).and_then(|code| Ok((self.load(&code, &base)?, code)));
         let mut build = lock(&self.build);

@@ -150,8 +150,14 @@ impl Follower {
 }
 
 impl Command {
-    pub fn new(context: Arc<Context>, progress: Arc<Progress>, work: Option<Work>) -> Arc<Command> {
-        Arc::new(Command { context, progress, work: Mutex::new(work), awaited: 1.into(), cancelled: false.into() })
+    pub fn new(context: Arc<Context>, progress: Arc<Progress>, work: Work) -> Arc<Command> {
+        Arc::new(Command {
+            context,
+            progress,
+            work: Mutex::new(Some(work)),
+            awaited: 1.into(),
+            cancelled: false.into(),
+        })
     }
 
     pub fn follow(self: &Arc<Self>, earlier: &Progress, link: Link) {
@@ -171,7 +177,7 @@ impl Command {
 
     fn run(&self) -> Status {
         // It is dropped on return, so the objects that it holds are let go before the command is seen to end.
-        let mut work = lock(&self.work).take();
+        let mut work = lock(&self.work).take().expect("a command runs once");
         if self.cancelled.load(Ordering::Relaxed) {
             return Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST as Status;
         }
@@ -179,13 +185,13 @@ impl Command {
             return error.code as Status;
         }
         self.progress.advance(RUNNING);
-        let outcome = error::contain(|| self.context.with_gpu(|gpu| self.time(gpu, work.as_mut())));
+        let outcome = error::contain(|| self.context.with_gpu(|gpu| self.time(gpu, &mut work)));
         outcome.inspect_err(|error| self.context.lose(error)).map_or_else(|error| error.code as Status, |()| COMPLETE)
     }
 
-    fn time(&self, gpu: &mut Gpu, work: Option<&mut Work>) -> Result<()> {
+    fn time(&self, gpu: &mut Gpu, work: &mut Work) -> Result<()> {
         let (before, on_card) = (now(), card_clock(&gpu.device));
-        let measured = work.map_or(Ok(None), |work| work(gpu))?;
+        let measured = work(gpu)?;
         let shown = card_clock(&gpu.device).zip(on_card).map(|(after, before)| after - before).or(measured);
         let taken = shown.map_or_else(|| now() - before, |time| time.as_nanos() as u64);
         // An estimate may be longer than the real time, and the next command can't start before it ends.

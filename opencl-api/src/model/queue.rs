@@ -46,7 +46,7 @@ impl Queue {
     }
 
     /// Adds a command, and runs it if nothing holds it back.
-    pub fn add(&self, progress: &Arc<Progress>, waits: &[Arc<Progress>], fence: Fence, work: Option<Work>) {
+    pub fn add(&self, progress: &Arc<Progress>, waits: &[Arc<Progress>], fence: Fence, work: Work) {
         let fence = if self.has(OUT_OF_ORDER) { fence } else { Fence { follows_all: true, precedes_all: true } };
         let command = Command::new(self.context.clone(), progress.clone(), work);
         waits.iter().for_each(|earlier| command.follow(earlier, Link::WaitList));

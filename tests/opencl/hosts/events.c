@@ -16,7 +16,7 @@ static void *open_gate(void *gate) {
     return NULL;
 }
 
-/* A long chain waits behind one user event, which another thread sets while this one blocks. */
+/* A long chain waits behind one user event, which another thread sets after its release, while this one blocks. */
 static void gated(void) {
     cl_event gate = MADE(clCreateUserEvent, context), first;
     cl_mem memory = buffer(4, NULL);
@@ -25,6 +25,7 @@ static void gated(void) {
     for (int i = 1; i <= 20000; i++) OK(clEnqueueFillBuffer(queue, memory, &i, 4, 0, 4, NO_EVENTS));
     OK(clSetEventCallback(first, CL_COMPLETE, record, &told));
     EXPECT(STATUS(first) > CL_RUNNING && told == 99, 1);
+    OK(clReleaseEvent(gate));
     pthread_t thread;
     pthread_create(&thread, NULL, open_gate, gate);
     EXPECT(word(memory, 0), 20000);

@@ -45,14 +45,16 @@ static cl_program through_binary(cl_program program, const char *contents) {
 }
 
 static void linking(void) {
-    cl_program header = from_source("int extra(void);\n"), extra = from_source("int extra(void) { return EXTRA; }\n");
+    cl_program header = from_source("kernel void extra(global int *out);\n");
+    cl_program extra = from_source("kernel void extra(global int *out) { *out += EXTRA; }\n");
     cl_program main = from_source(
         "#include \"parts/extra.h\"\n"
         "typedef struct { char tag; double scale; } Pair;\n"
         "kernel void mix(Pair pair, int4 vector, constant int *table, volatile local int *a, volatile local int *b,\n"
         "                global int *out) {\n"
         "    *a = pair.tag, *b = table[1] * pair.scale;\n"
-        "    *out = *a + *b + vector.w + extra();\n"
+        "    *out = *a + *b + vector.w;\n"
+        "    extra(out);\n"
         "}\n");
     OK(clCompileProgram(extra, 0, NULL, "-D EXTRA=7", 0, NULL, NULL, NULL, NULL));
     OK(clCompileProgram(main, 0, NULL, "-cl-kernel-arg-info", 1, &header, (const char *[]){"parts/extra.h"}, NULL, NULL));
