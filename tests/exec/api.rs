@@ -93,6 +93,7 @@ fn details_are_as_on_a_card() {
     let host = Host::dynamic("details", CUDA_8);
     host.exec(&["--threads", "4"], &["forks"]).succeeded().said("forked after CUDA had started");
     host.exec(&[], &["attributes"]).succeeded();
+    host.exec(&[], &["no-context"]).succeeded();
     for card in ["gtx295", "9600gso"] {
         host.exec(&["--device", card], &["mapping"]).succeeded();
     }

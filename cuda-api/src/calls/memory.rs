@@ -1,5 +1,7 @@
 //! Allocating device memory and filling it.
 
+use std::sync::Arc;
+
 use warplift_jit_runtime::Device;
 
 use super::copy::PitchedPtr;
@@ -78,14 +80,21 @@ pub(crate) extern "C" fn driver_alloc_pitch<W: Word>(
 
 /// Freeing null is how programs make the runtime start.
 pub(crate) extern "C" fn free<A: Api, W: Word>(address: W) -> Status {
-    A::in_context(|current| match address.into() {
-        0 => current.synchronize(),
-        address if managed::holds(address) => current.synchronize().and_then(|()| pinned::free(address)),
-        address => copy::owner(current, address)
+    // A unified address names its context, so none need be current.
+    let context = || A::context().or_else(|error| holder(address.into()).ok_or(error));
+    A::call(|| match (&context()?, address.into()) {
+        (current, 0) => current.synchronize(),
+        (current, address) if managed::holds(address) => current.synchronize().and_then(|()| pinned::free(address)),
+        (current, address) => copy::owner(current, address)
             .as_ref()
             .unwrap_or(current)
             .enter(|state| state.device.free(address).map_err(|_| Error::InvalidDevicePointer)),
     })
+}
+
+fn holder(address: u64) -> Option<Arc<Context>> {
+    let pinned = pinned::find(address).and_then(|range| context::find(range.owner).ok());
+    pinned.or_else(|| context::all().iter().find_map(|context| copy::owner(context, address)))
 }
 
 pub(crate) extern "C" fn get_info<A: Api, W: Word>(free: Out<W>, total: Out<W>) -> Status {

@@ -84,6 +84,14 @@ static void large(const char *cubin, const char *ptx) {
     EXPECT(sum, 71024);
 }
 
+/* Python's bindings free memory after they have left its context. */
+static void no_context(void) {
+    void *context, *memory;
+    OK(cuInit(0) || cuCtxCreate_v2(&context, 0, 0) || cuMemAlloc_v2(&memory, 4) || cuCtxPopCurrent_v2(0));
+    OK(cuMemFree_v2(memory));
+    EXPECT(cuMemFree_v2(memory), 201);
+}
+
 int main(int count, char **words) {
     if (!strcmp(words[1], "forks")) forks();
     if (!strcmp(words[1], "blocking")) blocking();
@@ -91,6 +99,7 @@ int main(int count, char **words) {
     if (!strcmp(words[1], "mapping")) mapping();
     if (!strcmp(words[1], "launch")) launch_once(words[2], words[3]);
     if (!strcmp(words[1], "large")) large(words[2], words[3]);
+    if (!strcmp(words[1], "no-context")) no_context();
     if (!strcmp(words[1], "touch")) *(volatile int *)upload(&count, 4) = 42;
     return 0;
 }
