@@ -75,7 +75,7 @@ mod platform {
     }
 
     fn is_wrapper(function: &str) -> bool {
-        ["cudaMalloc", "cuMemAlloc", "cl::Buffer"].iter().any(|name| function.starts_with(name))
+        ["cudaMalloc", "cudaHostAlloc", "cuMemAlloc", "cl::Buffer"].iter().any(|name| function.starts_with(name))
     }
 
     /// A file under the working directory, as the user would write it.

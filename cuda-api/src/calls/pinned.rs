@@ -10,7 +10,9 @@ pub(crate) extern "C" fn alloc<A: Api, W: Word>(out: Out<u64>, bytes: W) -> Stat
 }
 
 pub(crate) extern "C" fn alloc_with_flags<A: Api>(out: Out<u64>, bytes: u64, flags: u32) -> Status {
-    A::in_context(|context| out.check().and_then(|()| out.set(pinned::allocate(context, bytes, flags)?)))
+    A::in_context(|context| {
+        out.check().and_then(|()| out.set(pinned::allocate(context, bytes, flags, "cudaHostAlloc")?))
+    })
 }
 
 pub(crate) extern "C" fn free<A: Api>(host: u64) -> Status {

@@ -24,7 +24,7 @@ pub(crate) fn require_card() -> Result<()> {
 pub(crate) fn allocate(context: &Context, bytes: u64) -> Result<u64> {
     require_card().and(require(context.is_unified(), Error::NotSupported))?;
     require(bytes <= process::card().memory, Error::OutOfMemory)?;
-    pinned::allocate(context, bytes, MAPPED).inspect(|&start| pinned::mark(start, MANAGED))
+    pinned::allocate(context, bytes, MAPPED, "cudaMallocManaged").inspect(|&start| pinned::mark(start, MANAGED))
 }
 
 /// Makes a range in which variables live managed, for good and in every context.

@@ -42,7 +42,7 @@ pub(crate) fn find(address: u64) -> Option<Range> {
     (address - range.start < range.size).then_some(range)
 }
 
-pub(crate) fn allocate(context: &Context, size: u64, flags: u32) -> Result<u64> {
+pub(crate) fn allocate(context: &Context, size: u64, flags: u32, call: &str) -> Result<u64> {
     require(flags < 0x08, Error::InvalidValue)?;
     context.synchronize()?;
     if size == 0 {
@@ -51,6 +51,7 @@ pub(crate) fn allocate(context: &Context, size: u64, flags: u32) -> Result<u64> 
     let (start, memory) = if flags & MAPPED != 0 && can_map() {
         context.enter(|state| {
             let buffer = state.device.allocate_host(size)?;
+            warplift_driver::caller::note_maker(&mut state.device, buffer.address(), call);
             state.mapped.insert(buffer.host() as u64, buffer.address());
             Ok((buffer.host() as u64, Memory::Mapped { _buffer: buffer }))
         })?

@@ -27,7 +27,7 @@ pub(in crate::cli) fn run_source(
         defines: &settings.defines,
         include_dirs: &settings.include_dirs,
         card,
-        is_debug: settings.debug,
+        is_debug: settings.debug || settings.device_debug,
         cache: !settings.no_cache,
     };
     let folder = libraries::temporary_folder()?;
