@@ -80,18 +80,22 @@ pub(crate) struct Runner<'a> {
     blocks: u64,
     /// For each instruction, how often a warp came by that no code could take.
     misses: Vec<u64>,
+    /// A bit for each warp that the kernel's own function hasn't taken back since a wrong guess, and the last such guess.
+    strays: u64,
+    strayed_at: usize,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(variant: &'a Arc<Variant>, steps: &'a Code, state: &BlockState) -> Runner<'a> {
         let (functions, version) = variant.functions(state.context);
         let caller = Caller { frame: frame(&state.view), steps, state: std::ptr::null_mut(), failure: None };
-        Runner { variant, functions, version, caller, counted: 0, blocks: 0, misses: Vec::new() }
+        let (counted, blocks, misses, strays, strayed_at) = Default::default();
+        Runner { variant, functions, version, caller, counted, blocks, misses, strays, strayed_at }
     }
 
     #[inline]
     pub fn position(&mut self, block_index: [u32; 3], multiprocessor: u32) {
-        self.blocks += 1;
+        (self.blocks, self.strays) = (self.blocks + 1, 0);
         let place = &mut self.caller.frame.place;
         (place.block_index, place.multiprocessor) = (block_index, multiprocessor);
     }
@@ -156,6 +160,7 @@ impl<'a> Runner<'a> {
             let suspended =
                 warps.iter_mut().filter(|warp| warp.status != Status::Finished && warp.resume > Tables::START);
             suspended.for_each(|warp| old.tables.recover(warp));
+            self.strays = 0;
         }
         (self.functions, self.version) = (functions, version);
     }
@@ -205,7 +210,7 @@ impl<'a> Runner<'a> {
         while let (outcome @ (jit::Outcome::Left | jit::Outcome::Faulted | jit::Outcome::WrongGuess(_)), index) =
             stopped
         {
-            let turn = self.take_over(&functions, state, &mut warps[index], outcome);
+            let turn = self.take_over(&functions, state, &mut warps[index], index, outcome);
             let turn = turn.map_err(|failure| failure.in_warp(index as u32))?;
             let last_pass = &mut self.caller.frame.last_pass;
             if turn == Turn::OutOfFuel {
@@ -228,16 +233,24 @@ impl<'a> Runner<'a> {
         functions: &Functions,
         state: &mut BlockState,
         warp: &mut Warp,
+        index: usize,
         outcome: jit::Outcome,
     ) -> Outcome<Turn> {
         let fresh = outcome == jit::Outcome::Left && warp.resume == 0;
         self.take_back(&functions.all[0], warp, outcome)?;
-        let jit::Outcome::WrongGuess(site) = outcome else {
-            return self.go_on(functions, state, warp, if fresh { Arrival::Fresh } else { Arrival::Left });
+        // A wrong guess can leave a warp in a state that the code has no entry for, and then its later turns count too.
+        let (site, arrival) = match outcome {
+            jit::Outcome::WrongGuess(site) => (site, Arrival::Deoptimised),
+            _ if fresh && self.strays >> index & 1 == 1 => (self.strayed_at, Arrival::Fresh),
+            _ => return self.go_on(functions, state, warp, if fresh { Arrival::Fresh } else { Arrival::Left }),
         };
-        let started = Instant::now();
-        let turn = self.go_on(functions, state, warp, Arrival::Deoptimised)?;
-        self.count_wrong(&functions.all[0], state, site, started.elapsed());
+        let (started, interpreted) = (Instant::now(), state.interpreted);
+        let turn = self.go_on(functions, state, warp, arrival)?;
+        self.strays = self.strays & !(1 << index) | u64::from(turn != Turn::Stopped) << index;
+        self.strayed_at = site;
+        if turn != Turn::Stopped || state.interpreted != interpreted {
+            self.count_wrong(&functions.all[0], state, site, started.elapsed());
+        }
         Ok(turn)
     }
 

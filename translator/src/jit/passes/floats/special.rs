@@ -49,6 +49,9 @@ impl Floats<'_, '_, '_> {
 
     /// The reciprocal, or its root, of the double that has this high word.
     fn of_high_word(&mut self, function: Sfu, high: Id) -> Id {
+        if self.guess_moderate(function, high).is_some() {
+            return self.raw(Func::Sfu(function), [high; 3]);
+        }
         let flushed = self.flush_high_word(high);
         let result = self.raw(Func::Sfu(function), [flushed; 3]);
         let size = self.b.with(Func::And, result, !SIGN);
@@ -57,6 +60,16 @@ impl Floats<'_, '_, '_> {
         let number = if function == Sfu::Reciprocal64High { self.flush_high_word(result) } else { result };
         let canonical = self.b.word(!SIGN);
         self.b.select(nan, canonical, number)
+    }
+
+    /// Guesses that both a double and its reciprocal, or the root of that, are normal numbers.
+    fn guess_moderate(&mut self, function: Sfu, high: Id) -> Option<()> {
+        const LEAST: u32 = 1 << 20;
+        const BEYOND: u32 = DOUBLE_EXPONENT - 2 * LEAST;
+        let size = if function == Sfu::Reciprocal64High { self.b.with(Func::And, high, !SIGN) } else { high };
+        let lowered = self.b.with(Func::Add, size, SIGN - LEAST);
+        let outside = self.b.with(Func::Compare(Relation::GT, Sign::Signed), lowered, SIGN + (BEYOND - LEAST - 1));
+        self.doubt(outside)
     }
 
     fn flush_high_word(&mut self, high: Id) -> Id {
