@@ -88,6 +88,7 @@ impl Binary {
     pub fn preferred_arch(&self) -> Result<Arch, Error> {
         let code = || self.images.iter().filter(|image| image.kind.is_machine_code()).map(|image| image.arch);
         let source = self.images.iter().filter(|image| !image.kind.is_machine_code() && image.arch <= LAST_FERMI);
+        let source = source.filter(|image| image.name != Image::FALLBACK);
         let for_source = source.map(|image| image.arch.max(FIRST_FERMI)).min();
         (for_source.filter(|_| self.prefers_ptx))
             .or_else(|| code().filter(|arch| arch.is_fermi()).min())

@@ -101,6 +101,9 @@ pub struct Image {
 }
 
 impl Image {
+    /// The name of PTX that is there in case an older card is asked for, and so is no reason to choose one.
+    pub const FALLBACK: &str = "fallback";
+
     pub(crate) fn new(kind: ImageKind, arch: Arch, pointer_width: Option<PointerWidth>, stored: Vec<u8>) -> Self {
         let (name, compression) = (String::new(), Compression::None);
         Self {

@@ -71,6 +71,10 @@ template <class T, class V> __WL_DEVICE void __stcg(T *to, V value) { *to = valu
 template <class T, class V> __WL_DEVICE void __stcs(T *to, V value) { *to = value; }
 template <class T, class V> __WL_DEVICE void __stwt(T *to, V value) { *to = value; }
 
+// Thrust names these, and calls them only on cards that can launch from the device.
+extern "C" __device__ void *cudaGetParameterBuffer(size_t alignment, size_t bytes);
+extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned, cudaStream_t);
+
 // What needs a newer card than any that is emulated.
 #define __WL_NEWER(name, card)                       \
     template <class... T> __device__ int name(T...)  \

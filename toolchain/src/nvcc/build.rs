@@ -125,7 +125,7 @@ fn compile_cuda(job: &Job, path: &Path, output: &Path, host_options: &[OsString]
     let arch = architecture::choose(&device.architectures);
     let ptx = source.compile_for_device(arch, true)?;
     let fatbin = match device.is_relocatable {
-        true => Fatbin::new(job).with_ptx(&ptx, arch).finish(),
+        true => Fatbin::new(job).with_ptx(&ptx, arch, "").finish(),
         false => Fatbin::for_every_card(job, &assemble(job, path, &ptx)?, &ptx),
     };
     source.compile_for_host(&fatbin, output, host_options)

@@ -116,8 +116,10 @@ impl<'a> Source<'a> {
         }
         if request.device.is_relocatable {
             clang.args(["-Xclang", "-fgpu-rdc", "-D__CUDACC_RDC__"]);
-            // Static names are made unique with this, which must be the same on both sides.
-            clang.arg(format!("-cuid={:?}", (std::path::absolute(self.path)?, &request.preprocessor)));
+            // Static names are made unique with this, which must be the same on both sides. The driver passes
+            // its own option on only for the device.
+            let id = format!("-cuid={:?}", (std::path::absolute(self.path)?, &request.preprocessor));
+            clang.args([&id, "-Xclang", &id]);
         }
         if request.device.is_debug {
             clang.arg("-D__CUDACC_DEBUG__");
@@ -171,7 +173,7 @@ impl<'a> Source<'a> {
             let Said { succeeded, log } =
                 self.job.attempt(self.device_command(arch)?.args(detail).arg("-o").arg(&output))?;
             if succeeded {
-                return Ok(text::decode(&fs::read(output)?).into_owned());
+                return Ok(repair::static_variables(text::decode(&fs::read(output)?).into_owned()));
             }
             let mut files = files_with_errors(&log);
             if files.try_fold(false, |any, file| self.mend(file).map(|mended| any || mended))? {

@@ -1,6 +1,6 @@
 //! PTX to the cubins and fatbins that a program carries.
 
-use warplift_loader::{Arch, Binary, Error, PointerWidth};
+use warplift_loader::{Arch, Binary, Error, Image, PointerWidth};
 
 use super::architecture::{self, FERMI, KEPLER};
 use super::job::Job;
@@ -9,7 +9,8 @@ use super::shuffles;
 use crate::{Assembler, CompileOptions};
 
 const FATBIN_MAGIC: u32 = 0xba55_ed50;
-const ENTRY_HEADER_BYTES: usize = 64;
+const ENTRY_HEADER_BYTES: usize = 80;
+const NAME_OFFSET: usize = 64;
 
 pub(super) struct Cubin {
     pub arch: Arch,
@@ -108,24 +109,28 @@ impl Fatbin {
         if cubin.arch == KEPLER && architecture::spans_kepler(&job.request.device.architectures) {
             portable = shuffles::by_votes(&portable);
         }
-        Self::new(job).with_cubin(cubin).with_ptx(&portable, FERMI).finish()
+        let name = if cubin.arch == KEPLER { Image::FALLBACK } else { "" };
+        Self::new(job).with_cubin(cubin).with_ptx(&portable, FERMI, name).finish()
     }
 
     pub fn with_cubin(self, cubin: &Cubin) -> Self {
-        self.with_entry(2, cubin.arch, &cubin.bytes)
+        self.with_entry(2, cubin.arch, "", &cubin.bytes)
     }
 
-    pub fn with_ptx(self, ptx: &str, arch: Arch) -> Self {
-        self.with_entry(1, arch, &[ptx.as_bytes(), b"\0"].concat())
+    pub fn with_ptx(self, ptx: &str, arch: Arch, name: &str) -> Self {
+        self.with_entry(1, arch, name, &[ptx.as_bytes(), b"\0"].concat())
     }
 
-    fn with_entry(mut self, kind: u16, arch: Arch, payload: &[u8]) -> Self {
+    fn with_entry(mut self, kind: u16, arch: Arch, name: &str, payload: &[u8]) -> Self {
         let (padded, mut header) = (payload.len().next_multiple_of(8), [0; ENTRY_HEADER_BYTES]);
         header[0..2].copy_from_slice(&kind.to_le_bytes());
         header[2..4].copy_from_slice(&0x101u16.to_le_bytes());
         header[4..8].copy_from_slice(&(ENTRY_HEADER_BYTES as u32).to_le_bytes());
         header[8..16].copy_from_slice(&(padded as u64).to_le_bytes());
         header[28..32].copy_from_slice(&arch.0.to_le_bytes());
+        header[32..36].copy_from_slice(&(NAME_OFFSET as u32).to_le_bytes());
+        header[36..40].copy_from_slice(&(name.len() as u32).to_le_bytes());
+        header[NAME_OFFSET..][..name.len()].copy_from_slice(name.as_bytes());
         header[40] = (self.width == PointerWidth::Bits64).into();
         self.entries.extend(header.iter().chain(payload));
         self.entries.resize(self.entries.len() + padded - payload.len(), 0);

@@ -1,5 +1,6 @@
 //! Mends what nvcc takes and clang doesn't. No line moves, so messages still point at the user's own.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The source with its launch brackets joined, and with no `__device__` beside `__shared__`. `None` if that is how it is.
@@ -14,6 +15,21 @@ pub(super) fn tidy(source: &[u8]) -> Option<Vec<u8>> {
         mended[word].fill(b' ');
     }
     (mended != source).then_some(mended)
+}
+
+/// In relocatable PTX, clang renames a static variable once it sees the host use it, and earlier uses keep the old name.
+pub(super) fn static_variables(ptx: String) -> String {
+    let is_break = |character: char| !(character.is_ascii_alphanumeric() || "_$".contains(character));
+    let renamed: BTreeMap<_, _> =
+        ptx.split(is_break).filter_map(|name| Some((name.split_once("__static__")?.0, name))).collect();
+    if renamed.is_empty() {
+        return ptx;
+    }
+    let rename = |piece: &str| {
+        let name = piece.trim_end_matches(is_break);
+        format!("{}{}", renamed.get(name).unwrap_or(&name), &piece[name.len()..])
+    };
+    ptx.split_inclusive(is_break).map(rename).collect()
 }
 
 /// The source with blanks for its comments and literals.
