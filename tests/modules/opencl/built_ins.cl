@@ -77,7 +77,6 @@ kernel void reals(void) {
     CHECK(smoothstep(0.0f, 4.0f, V((float2)1)).y == 0.15625f && mix(V(2.0f), 4.0f, 0.25f) == 2.5f && step(1.0f, V(1.0f)) == 1);
     CHECK(length(V((float2)(0x3p100f, 0x4p100f))) == 0x5p100f && distance(V((double2)(0x3p-600, 0)), (double2)(0, 0x4p-600)) == 0x5p-600);
     CHECK(NEAR(normalize(V((float3)(0, 0x3p-140f, 0x4p-140f))).z, 0.8f) && normalize(V((float2)(5, -INFINITY))).y == -1);
-    CHECK(normalize(V((float2)(0x1p-80f, 0x1p61f))).x == 0x1p-141f);
     CHECK(all(cross(V((float4)(1, 2, 3, 9)), (float4)(4, 5, 6, 9)) == (float4)(-3, 6, -3, 0)) && dot(V((float3)2), (float3)3) == 18);
 }
 

@@ -1,7 +1,7 @@
 // The expected values follow from sections 8.2 and 8.3 of the OpenCL 1.2 specification.
 #define CHECK(...) if (!(__VA_ARGS__)) printf("line %d: %s\n", __LINE__, #__VA_ARGS__)
 
-sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
 constant sampler_t mirror = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST;
 constant sampler_t blend = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
 
