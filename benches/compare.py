@@ -1,4 +1,4 @@
-"""Time the corpus's benchmarks on Warplift and on its peers, print a table, and draw a chart.
+"""Time the corpus's benchmarks on Warplift and on its peers, and print a table.
 
 Each figure is the best of a few runs' kernel time, with compilation left out and the results checked. A peer
 that crashes or is wrong has no figure for that case. Intel's OpenCL and PoCL come from conda-forge on first use, which
@@ -23,6 +23,8 @@ ROOT = HERE.parent
 CONDA_PACKAGES = {"intel": "intel-opencl-rt", "pocl": "pocl-cpu"}
 ENGINES = {"warplift": "jit", "interpreter": "interp"}
 SETS = ("bench", "workloads")
+PAGE = ROOT / "docs/performance.md"
+TABLE_MARK = "<!-- from benches/compare -->"
 SLOW = ["interpreter", "oclgrind"]
 
 
@@ -35,15 +37,16 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--skip", action="append", default=[], choices=[*TITLES][1:], help="leave one out")
     parser.add_argument("--quick", action="store_true", help=f"leave out the slow ones: {' and '.join(SLOW)}")
     parser.add_argument("--peers", type=Path, metavar="FILE", help="take the peers' times from an earlier --json")
-    parser.add_argument("--chart", type=Path, metavar="FILE", help="the chart (default: docs/speed.svg for a full run)")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the chart here")
+    parser.add_argument("--publish", action="store_true", help="redraw docs/speed.svg, and the table beside it")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every time, in seconds")
     options = parser.parse_args()
     if not 1 <= options.threads <= len(os.sched_getaffinity(0)) or options.runs < 1:
         parser.error("--threads takes 1 to the number of cores, and --runs at least 1")
     if set(BASELINES) <= set(options.skip):
         parser.error("the figures are ratios to intel or pocl, so one of them must run")
-    if not options.chart and not options.cases and not options.skip and not options.peers and options.threads == 1:
-        options.chart = ROOT / "docs/speed.svg"
+    if options.publish and (options.cases or options.peers or options.threads > 1):
+        parser.error("--publish is for every case, timed afresh on one thread")
     options.skip += SLOW if options.quick else []
     return options
 
@@ -124,6 +127,13 @@ def chosen_cases(names: set[str]) -> list[Path]:
     return [path for path in every if names & {path.parent.name, path.parents[1].name}]
 
 
+def write(path: Path, text: str) -> None:
+    draft = path.with_name(path.name + ".new")
+    draft.write_text(text + "\n")
+    draft.replace(path)
+    print(f"wrote {path}", file=sys.stderr)
+
+
 def main() -> None:
     options = parse_options()
     paths = chosen_cases(set(options.cases or SETS))
@@ -143,12 +153,14 @@ def main() -> None:
         sys.exit("there is nothing to compare")
     results = Results(f"{processor()}, {options.threads} {'core' if options.threads == 1 else 'cores'}", sets)
     print(results.table())
-    for path, text in [(options.chart, chart.draw(results)), (options.json, json.dumps(vars(results), indent=1))]:
-        if path:
-            draft = path.with_name(path.name + ".new")
-            draft.write_text(text + "\n")
-            draft.replace(path)
-            print(f"wrote {path}", file=sys.stderr)
+    if options.chart:
+        write(options.chart, chart.draw(results))
+    if options.json:
+        write(options.json, json.dumps(vars(results), indent=1))
+    if options.publish:
+        write(PAGE.with_name("speed.svg"), chart.draw(results))
+        before, _, after = PAGE.read_text().split(TABLE_MARK)
+        write(PAGE, TABLE_MARK.join([before, f"\n{results.table()}\n", after.rstrip()]))
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ class Benchmark:
         self.textures = [arg for spec in self.case.get("textures", {}).values() for arg in self.texture(spec)]
         self.buffers: dict[str, Any] = {}
 
-    def texture(self, spec: dict[str, Any]) -> list[object]:
+    def texture(self, spec: dict[str, Any]) -> list[Any]:
         """The image and the sampler for one channel of floats, with clamped edges."""
         layout = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
         flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
@@ -98,7 +98,7 @@ class Benchmark:
         threads, repeats = (grid * block).tolist(), 1 if self.sampled else step.get("repeat", 1)
         start = time.perf_counter()
         for _ in range(repeats):
-            cl.enqueue_nd_range_kernel(self.queue, kernel, threads, block)
+            cl.enqueue_nd_range_kernel(self.queue, kernel, threads, tuple(block))
         self.queue.finish()
         share = grid.prod() * repeats / np.prod(step["grid"]) / step.get("repeat", 1)
         return float((time.perf_counter() - start) / share)

@@ -65,7 +65,7 @@ class Results:
             rows += [[case, *cells(times, 1e3), f"{ratios(times)['warplift']:.2f}"] for case, times in cases.items()]
             rows.append([f"**Mean of `{title}`**, faster OpenCL = 1", *cells(means(cases), 1), ""])
         lines = [f"| {' | '.join(row)} |" for row in rows]
-        return "\n".join([*lines, "", self.method(), *map(self.headline, self.sets)])
+        return "\n".join([*lines, "", self.method(), "", *(f"- {self.headline(title)}" for title in self.sets)])
 
 
 def figure(number: float) -> str:
