@@ -121,7 +121,11 @@ impl Compiler<'_> {
             }
         }
         let routines: Vec<&Routine> = order.iter().rev().map(|&id| &self.routines[&(id, limit)]).collect();
-        let kernel = emit::link(&routines, self.functions[&id].params.clone(), &self.program, opcodes)?;
+        let mut kernel = emit::link(&routines, self.functions[&id].params.clone(), &self.program, opcodes)?;
+        // Under recursion the stack has the device's size, so the kernel's own frame is added to its local memory.
+        if kernel.stack_bytes.is_none() {
+            kernel.local_bytes += routines[0].frame_bytes;
+        }
         Ok(Kernel { max_threads: bounds.max_threads, required_block: bounds.required_block, ..kernel })
     }
 

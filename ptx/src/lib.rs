@@ -26,6 +26,8 @@ mod passes;
 mod program;
 mod syntax;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use error::{Error, ErrorKind};
 pub use options::{Options, Unit};

@@ -6,6 +6,8 @@ pub const UNIT_BYTES: usize = 256 << 20;
 pub const NESTING: usize = 64;
 /// The statements of one function.
 pub const STATEMENTS: usize = 2_000_000;
+/// The words of registers, parameters and intermediate results in one function.
+pub const VALUES: u64 = 8_000_000;
 /// The instructions of one kernel with all that it calls, so that a branch can reach any.
 pub const INSTRUCTIONS: u64 = 900_000;
 /// One parameter or result of a device function, and all the parameters of a kernel.

@@ -14,13 +14,16 @@ mod assembly;
 mod containers;
 mod hosts;
 mod opencl;
+mod ptx;
 mod source;
 #[path = "../cli/support.rs"]
 #[expect(dead_code, reason = "the command line's tests use the rest")]
 mod support;
 
 fn main() -> std::process::ExitCode {
-    let trials =
-        [containers::trials(), assembly::trials(), source::trials(), opencl::trials()].into_iter().flatten().collect();
+    let trials = [containers::trials(), assembly::trials(), source::trials(), opencl::trials(), ptx::trials()]
+        .into_iter()
+        .flatten()
+        .collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -14,6 +14,7 @@ mod moves;
 mod operand;
 mod parts;
 mod scope;
+mod simd;
 mod special;
 mod texture;
 mod video;
@@ -21,6 +22,7 @@ mod wide;
 
 use crate::error::Result;
 use crate::ir::{End, Function, FunctionId};
+use crate::limits;
 use crate::program::Program;
 use crate::syntax::{Instruction, Statement};
 use lowerer::Lowerer;
@@ -30,8 +32,6 @@ use warplift_loader::{Arch, Param};
 /// Opcodes of later cards that have no exact equivalent, under the first architecture that has them.
 #[rustfmt::skip]
 const NEWER: &[(u32, &[&str])] = &[
-    (30, &["fns", "istypep", "vadd2", "vsub2", "vavrg2", "vabsdiff2", "vmin2", "vmax2", "vset2"]),
-    (30, &["vadd4", "vsub4", "vavrg4", "vabsdiff4", "vmin4", "vmax4", "vset4"]),
     (52, &["alloca", "stacksave", "stackrestore"]),
     (61, &["dp4a", "dp2a"]),
     (70, &["wmma", "mma", "match", "nanosleep", "szext", "bmsk"]),
@@ -59,7 +59,10 @@ pub fn lower(program: &mut Program, id: FunctionId) -> Result<Lowered> {
     let first_line = statements.iter().find(|statement| matches!(statement, Statement::Line { .. }));
     first_line.into_iter().try_for_each(|line| lowerer.statement(line))?;
     lowerer.enter(&declared.signature)?;
-    statements.iter().try_for_each(|statement| lowerer.statement(statement))?;
+    for statement in &statements {
+        lowerer.statement(statement)?;
+        declared.name.at.limit("values in a function", lowerer.function.classes.len() as u64, limits::VALUES)?;
+    }
     lowerer.leave(&declared.signature)?;
     let may_inline = !statements.iter().any(|statement| matches!(statement, Statement::Pragma("noinline")));
     Ok(Lowered { function: lowerer.builder.function, params: lowerer.params, may_inline, locals: lowerer.locals })
@@ -150,6 +153,8 @@ impl<'a> Lowerer<'a, '_> {
             "tex" | "tld4" => self.tex(i),               "txq" | "suq" => self.query(i),
             "suld" | "sust" | "sured" => self.surface(i),
             "vadd" | "vsub" | "vabsdiff" | "vmin" | "vmax" | "vshl" | "vshr" | "vset" => self.video(i),
+            "vadd2" | "vsub2" | "vavrg2" | "vabsdiff2" | "vmin2" | "vmax2" | "vset2" => self.simd(i),
+            "vadd4" | "vsub4" | "vavrg4" | "vabsdiff4" | "vmin4" | "vmax4" | "vset4" => self.simd(i),
             "vmad" => self.vmad(i),
 
             "call" => self.call(i),                      "brx" => self.brx(i),
@@ -157,6 +162,7 @@ impl<'a> Lowerer<'a, '_> {
             "bar" | "barrier" => self.bar(i),            "vote" => self.vote(i),
             "shfl" => self.shfl(i),
             "activemask" => self.activemask(i),          "pmevent" => self.pmevent(i),
+            opcode @ ("fns" | "istypep") => Err(i.invalid(format!("`{opcode}` isn't supported"))),
             opcode => Err(match NEWER.iter().find(|(_, opcodes)| opcodes.contains(&opcode)) {
                 Some(&(arch, _)) => i.needs(Arch(arch)),
                 None => i.invalid(format!("`{opcode:.60}` is not an instruction")),

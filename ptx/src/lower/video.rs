@@ -12,7 +12,7 @@ const PIECES: [&str; 6] = ["b0", "b1", "b2", "b3", "h0", "h1"];
 const NO_MERGE: u64 = 7;
 
 /// An operand without its selector and its sign, then those.
-fn split<'a>(operand: &Operand<'a>) -> (Operand<'a>, Option<&'a str>, bool) {
+pub fn split<'a>(operand: &Operand<'a>) -> (Operand<'a>, Option<&'a str>, bool) {
     let Term::Reference(whole) = operand.term else { return (operand.clone(), None, false) };
     let term = Term::Reference(Reference { selector: None, negated: false, ..whole });
     (Operand { term, at: operand.at }, whole.selector, whole.negated)
@@ -25,8 +25,9 @@ struct Source {
     is_negated: bool,
 }
 
-fn sign(i: &mut Parts) -> Result<u64> {
-    Ok(i.ty_where(|ty| ty == Type::U32 || ty == Type::S32)?.is_signed().into())
+/// Takes the next type.
+pub fn is_signed(i: &mut Parts) -> Result<bool> {
+    Ok(i.ty_where(|ty| ty == Type::U32 || ty == Type::S32)?.is_signed())
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -40,7 +41,7 @@ impl<'a> Lowerer<'a, '_> {
     /// The first two sources, and the modifiers that describe them.
     fn video_sources(&mut self, i: &mut Parts, operands: &[Operand<'a>]) -> Result<([Source; 2], u64)> {
         let (a, b) = (self.video_source(&operands[1])?, self.video_source(&operands[2])?);
-        let signs = VIDEO_SIGNED_A.place(sign(i)?) | SIGNED.place(sign(i)?);
+        let signs = VIDEO_SIGNED_A.place(is_signed(i)?.into()) | SIGNED.place(is_signed(i)?.into());
         let bits = signs | VIDEO_SELECT_A.place(a.piece) | VIDEO_SELECT_B.place(b.piece) | VIDEO_B_IS_REGISTER.mask();
         Ok(([a, b], bits))
     }
@@ -58,7 +59,7 @@ impl<'a> Lowerer<'a, '_> {
             _ => (&"VSET", VIDEO_RELATION.place(i.choice(&RELATIONS[..7]).ok_or_else(|| i.lacks("a comparison"))?)),
         };
         if i.opcode() != "vset" {
-            bits |= VIDEO_SIGNED_DST.place(sign(i)?) | VIDEO_SATURATE.place(i.flag("sat").into());
+            bits |= VIDEO_SIGNED_DST.place(is_signed(i)?.into()) | VIDEO_SATURATE.place(i.flag("sat").into());
         }
         let (([a, b], described), (d, selector, _)) = (self.video_sources(i, operands)?, split(&operands[0]));
         let c = operands.get(3).map_or(Ok(Src::ZERO), |c| self.read_word(c))?;
@@ -82,7 +83,7 @@ impl<'a> Lowerer<'a, '_> {
 
     pub fn vmad(&mut self, i: &mut Parts<'a, '_>) -> Result {
         // The result's sign follows from the rest.
-        let (operands, _) = (i.exactly(4)?, sign(i)?);
+        let (operands, _) = (i.exactly(4)?, is_signed(i)?);
         let (([a, b], described), c) = (self.video_sources(i, operands)?, self.video_source(&operands[3])?);
         let negations = match (a.is_negated != b.is_negated, c.is_negated, i.flag("po")) {
             (false, false, true) => 3,

@@ -30,11 +30,12 @@ pub fn operands(function: &mut Function, target: &Target) {
         {
             (inst.srcs[0], inst.srcs[1]) = (address, Src::of(Base::StackPointer));
         }
-        if inst.op.commutes()
-            && inst.srcs[0].register().is_none()
-            && inst.srcs[inst.src_slots()[1].1.start].value().is_some()
-        {
+        if inst.op.commutes() && is_better_second(inst.srcs[0], inst.srcs[inst.src_slots()[1].1.start]) {
             inst.commute();
+        }
+        // An index's scale serves several addresses, whose bases differ.
+        if inst.op == Op::Imad && inst.srcs[1].bits().is_some() && matches!(inst.srcs[2].base, Base::Constant(_)) {
+            inst.srcs[1].base = load(builder, inst.srcs[1].base, &mut loaded);
         }
         let mut takes_constant = true;
         for (slot, range) in inst.src_slots() {
@@ -45,6 +46,11 @@ pub fn operands(function: &mut Function, target: &Target) {
         }
         builder.push(inst);
     });
+}
+
+/// Only the second operand can be anything but a register.
+fn is_better_second(first: Src, second: Src) -> bool {
+    first.register().is_none() && second.register().is_some()
 }
 
 /// Whether a slot takes these words as they are. Only one operand of an instruction can be a constant.

@@ -50,13 +50,14 @@ impl<'a> Lexer<'a> {
 
     /// Skips a comment, if one starts here.
     fn skip_comment(&mut self) -> Result<bool> {
-        if self.byte(0) != b'/' {
+        if !matches!(self.byte(0), b'/' | b'@') {
             return Ok(false);
         }
         let rest = &self.text[self.offset..];
-        self.offset += match self.byte(1) {
-            b'/' => rest.find('\n').unwrap_or(rest.len()),
-            b'*' => rest[2..].find("*/").ok_or_else(|| self.position().invalid("this comment never ends"))? + 4,
+        self.offset += match &[self.byte(0), self.byte(1)] {
+            // Old compilers write debugging data as lines that start with `@@DWARF`.
+            b"//" | b"@@" => rest.find('\n').unwrap_or(rest.len()),
+            b"/*" => rest[2..].find("*/").ok_or_else(|| self.position().invalid("this comment never ends"))? + 4,
             _ => return Ok(false),
         };
         Ok(true)
