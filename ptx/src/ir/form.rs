@@ -135,17 +135,22 @@ impl Op {
             Copy | Add64 | Isetp64 | AddCarry | Arguments | Results => unreachable!("{self:?} is no instruction"),
         }
     }
-
-    /// Whether its first two operands can change places. A comparison or a selection must then be turned round.
-    pub fn commutes(self) -> bool {
-        use Op::*;
-        matches!(self, Iadd | Imul | Imad | Isad | Imnmx | Isetp | Lop | Sel)
-            || matches!(self, Fadd | Fmul | Ffma | Fmnmx | Fsetp | Dadd | Dmul | Dfma | Dmnmx | Dsetp)
-    }
 }
 
 impl Inst {
-    /// Exchanges the first two operands of an operation that [commutes](Op::commutes).
+    /// Whether its first two operands can change places. A comparison or a selection must then be turned round.
+    pub fn commutes(&self) -> bool {
+        use Op::*;
+        match self.op {
+            // The borrow that it goes on from has the operands in this order.
+            Isetp => !self.has(EXTENDED),
+            Iadd | Imul | Imad | Isad | Imnmx | Lop | Sel => true,
+            Fadd | Fmul | Ffma | Fmnmx | Fsetp | Dadd | Dmul | Dfma | Dmnmx | Dsetp => true,
+            _ => false,
+        }
+    }
+
+    /// Exchanges the first two operands of an instruction that [commutes](Inst::commutes).
     pub fn commute(&mut self) {
         let words = self.src_slots()[0].0.words;
         self.srcs[..2 * words].rotate_left(words);

@@ -42,7 +42,7 @@ impl Simplifier<'_> {
     pub fn apply_algebra(&mut self, inst: &mut Inst) -> Option<Known> {
         self.absorb_modifiers(inst);
         let words = inst.src_slots().first().map_or(0, |(slot, _)| slot.words);
-        if inst.op.commutes() && rank(inst.srcs[0]) > rank(inst.srcs[words]) {
+        if inst.commutes() && rank(inst.srcs[0]) > rank(inst.srcs[words]) {
             inst.commute();
         }
         let known = match inst.op {

@@ -30,7 +30,7 @@ pub fn operands(function: &mut Function, target: &Target) {
         {
             (inst.srcs[0], inst.srcs[1]) = (address, Src::of(Base::StackPointer));
         }
-        if inst.op.commutes() && is_better_second(inst.srcs[0], inst.srcs[inst.src_slots()[1].1.start]) {
+        if inst.commutes() && is_better_second(inst.srcs[0], inst.srcs[inst.src_slots()[1].1.start]) {
             inst.commute();
         }
         // An index's scale serves several addresses, whose bases differ.

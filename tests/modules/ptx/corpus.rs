@@ -37,7 +37,8 @@ fn trial(name: &str, path: PathBuf, runs: Runs) -> Trial {
     Trial::test(format!("ptx::corpus::{name}"), move || {
         let (case, scratch) = (Case::open(&path, &[])?, Scratch::new());
         let (text, mut last) = (std::fs::read_to_string(path.with_file_name("kernel.ptx"))?, Vec::new());
-        for &(way, engines) in runs {
+        // The assembler has reductions on surfaces only for Fermi.
+        for &(way, engines) in runs.iter().filter(|(way, _)| way.arch != KEPLER.arch || !text.contains("sured.")) {
             // A cap changes nothing in kernels that need fewer registers.
             let cubin = cubin(&[&text], way);
             if cubin != last {

@@ -7,7 +7,8 @@ pub const PRELUDE: &str = include_str!("prelude.h");
 // In a template, `$` and a letter stands for something random: `e` a word, `w` 64 bits, `r` a real number, `c` a
 // condition, `v` a variable, `n` a number, `k` a small one, `b` a block, `l` a loop's body, `f` a function, and `u` is
 // a name that is unique to the template's use.
-const WORD_LEAVES: &[&str] = &["$v", "$v", "$v", "$v", "$n", "$k", "h", "(u32)s", "(u32)v", "(u32)(w >> 32)"];
+const WORD_LEAVES: &[&str] =
+    &["$v", "$v", "$v", "$v", "$n", "$k", "h", "(u32)s", "(u32)v", "(u32)(w >> 32)", "(u32)given[$k % 4]"];
 #[rustfmt::skip]
 const WORDS: &[&str] = &[
     "($e + $e)", "($e - $e)", "((u32)$e * $e)", "($e ^ $e)", "($e & $e)", "($e | ~$e)", "((u32)$e << $e % 32u)",
@@ -17,7 +18,8 @@ const WORDS: &[&str] = &[
     "(u32)__builtin_popcountll($w)", "(u32)__builtin_clz($e | 1)", "(u32)($w >> $k)", "bits((float)$r)",
     "(u32)(long long)$r", "descend($e % 4u, $e)", "$f($e, $e)", "($c ? $f : $f)($e, $e)",
 ];
-const WIDE_LEAVES: &[&str] = &["v", "w", "(u64)$v", "(u64)(int)$v", "0x123456789abull * $k"];
+const WIDE_LEAVES: &[&str] =
+    &["v", "w", "(u64)$v", "(u64)(int)$v", "0x123456789abull * $k", "given[$k % 4]", "(u64)$k"];
 #[rustfmt::skip]
 const WIDES: &[&str] = &[
     "($w + $w)", "($w - $w)", "($w * $w)", "($w ^ $w)", "(($w) << $e % 64u)", "(($w) >> $e % 64u)", "(($w) << $k)",
@@ -35,7 +37,7 @@ const CONDITION_LEAVES: &[&str] = &["($v & 1)", "($v % 3 == 0)", "($v < $v)", "(
 #[rustfmt::skip]
 const CONDITIONS: &[&str] = &[
     "((u32)$e < $e)", "((int)$e >= (int)$e)", "($e % 4u == 1)", "($w <= $w)", "((long long)($w) > (long long)($w))",
-    "($r < $r)", "($c && $c)", "($c || !$c)",
+    "($r < $r)", "(($w) != ($w))", "($c && $c)", "($c || !$c)",
 ];
 #[rustfmt::skip]
 const SIMPLE_STATEMENTS: &[&str] = &[

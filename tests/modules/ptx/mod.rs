@@ -5,12 +5,13 @@ mod corpus;
 mod features;
 mod generator;
 mod images;
+mod operands;
 mod random;
 mod rng;
 mod support;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    [arithmetic::trials(), corpus::trials(), features::trials(), images::trials(), random::trials()]
+    [arithmetic::trials(), corpus::trials(), features::trials(), images::trials(), operands::trials(), random::trials()]
         .into_iter()
         .flatten()
         .collect()

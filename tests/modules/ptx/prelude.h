@@ -7,6 +7,7 @@ enum { THREADS = 48, RESULTS = 4 };
 #define DEVICE static __attribute__((device))
 #define KERNEL(name) extern "C" __attribute__((global)) void name(u32 *out)
 #define SHARED __attribute__((shared))
+#define CONSTANT __attribute__((constant))
 #define THREAD __nvvm_read_ptx_sreg_tid_x()
 #define SYNC() asm volatile("bar.sync 0;" ::: "memory")
 #define ADD(word, value) __nvvm_atom_add_gen_i((int *)&(word), value)
@@ -18,6 +19,7 @@ static thread_local u32 THREAD;
 #define DEVICE static
 #define KERNEL(name) static void name(u32 *out)
 #define SHARED static
+#define CONSTANT static
 #define SYNC() pthread_barrier_wait(&barrier)
 #define ADD(word, value) __atomic_fetch_add(&(word), value, __ATOMIC_RELAXED)
 
@@ -39,6 +41,9 @@ template <int COUNT> static void run(void (*const (&kernels)[COUNT])(u32 *)) {
 #endif
 
 #define OUTLINE DEVICE __attribute__((noinline))
+
+// These are operands in a constant bank, as a kernel's parameters are.
+CONSTANT u64 given[4] = {0, 9, 0x80000000, 0xfedcba9876543210};
 
 struct Record {
     u64 wide;
