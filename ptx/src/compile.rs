@@ -147,6 +147,7 @@ impl Compiler<'_> {
         declared.name.at.limit("bytes of local memory", frame.bytes.into(), limits::FRAME_BYTES)?;
         frame.apply(&mut function, &self.program.target, declared.is_kernel);
         passes::straighten(&mut function, self.program.options.optimize);
+        emit::close_endless_loops(&mut function);
         let clobbers = function.callees().fold(registers, |all, callee| all | self.clobbers(callee, limit));
         let stack_bytes = self.deepest_call(&function, limit).map(|deepest| deepest.saturating_add(frame.bytes));
         let placed = |(name, object): &(String, usize)| Some((name.clone(), (*frame.offsets.get(*object)?)?));

@@ -9,4 +9,5 @@ mod sequence;
 
 pub use encode::Opcodes;
 pub use kernel::{Routine, link};
+pub use regions::close_endless_loops;
 pub use sequence::sequence;

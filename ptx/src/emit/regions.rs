@@ -4,7 +4,7 @@
 //! reconvergence stack. A region takes in the whole of any other that it reaches into, so regions nest even where the
 //! flow is irreducible. An edge may enter several at once, and leaves only the innermost, at its join.
 
-use crate::ir::{Block, BlockId, Blocks, Dominators, End, Forest, Function, postorder};
+use crate::ir::{Block, BlockId, Blocks, End, Forest, Function, post_dominators, postorder};
 
 /// Each region is named by its join.
 pub struct Regions {
@@ -27,31 +27,27 @@ fn onward(function: &Function, block: &Block) -> Blocks {
     if staying.is_empty() { Blocks::from_slice(successors) } else { staying }
 }
 
-/// Each block's immediate post-dominator, with the blocks in an order that has each before its own.
-fn post_dominators(successors: &[Blocks]) -> Vec<(BlockId, Option<BlockId>)> {
-    let count = successors.len();
-    let mut predecessors = vec![Vec::new(); count];
-    for (from, successors) in successors.iter().enumerate() {
-        successors.iter().for_each(|&to| predecessors[to].push(from));
+/// A loop that is left only by ways out has no post-dominator. This gives it one last block, in which its lanes meet
+/// before each turn.
+pub fn close_endless_loops(function: &mut Function) {
+    let successors: Vec<Blocks> = function.blocks.iter().map(|block| onward(function, block)).collect();
+    for (last, join) in post_dominators(&successors) {
+        if join.is_some() || successors[last].iter().max().is_none_or(|&next| next > last) {
+            continue;
+        }
+        let mut body = postorder([last], successors.len(), |id| successors[id].to_vec());
+        let header = body.iter().copied().fold(last, BlockId::min);
+        body.retain(|&id| successors[id].contains(&header));
+        if body != [last] {
+            let latch = function.new_block();
+            function.blocks[latch] =
+                Block { end: End::Jump(header), end_line: function.blocks[last].end_line, ..Block::default() };
+            for id in body {
+                let edges = function.blocks[id].end.successors_mut().iter_mut();
+                edges.filter(|next| **next == header).for_each(|next| *next = latch);
+            }
+        }
     }
-    // A loop with no way on counts as ending at its last block, which is then a root of the search.
-    let (mut is_reached, mut is_end) = (vec![false; count], vec![false; count]);
-    let ends = (0..count).filter(|&block| successors[block].is_empty()).chain((0..count).rev());
-    let order = postorder(ends, count, |block| {
-        is_end[block] = !successors[block].iter().any(|&next| is_reached[next]);
-        is_reached[block] = true;
-        predecessors[block].clone()
-    });
-    // Node 0 stands for leaving the function.
-    let mut nodes = vec![0; count];
-    order.iter().enumerate().for_each(|(place, &block)| nodes[block] = count - place);
-    let mut later = vec![Vec::new(); count + 1];
-    for block in 0..count {
-        later[nodes[block]]
-            .extend(is_end[block].then_some(0).into_iter().chain(successors[block].iter().map(|&next| nodes[next])));
-    }
-    let parents = Dominators::new(&later).parents;
-    order.iter().map(|&block| (block, order.get(count - parents[nodes[block]]).copied())).collect()
 }
 
 impl Regions {

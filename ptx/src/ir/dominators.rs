@@ -1,6 +1,6 @@
 //! Dominator trees, by Cooper, Harvey and Kennedy's iteration.
 
-use super::BlockId;
+use super::{BlockId, Blocks, postorder};
 use std::ops::Range;
 
 pub struct Dominators {
@@ -38,6 +38,33 @@ impl Dominators {
         self.spans.iter().enumerate().for_each(|(node, span)| order[span.start] = node);
         order
     }
+}
+
+/// Each block's immediate post-dominator, with the blocks in an order that has each before its own.
+pub fn post_dominators(successors: &[Blocks]) -> Vec<(BlockId, Option<BlockId>)> {
+    let count = successors.len();
+    let mut predecessors = vec![Vec::new(); count];
+    for (from, successors) in successors.iter().enumerate() {
+        successors.iter().for_each(|&to| predecessors[to].push(from));
+    }
+    // A loop with no way on counts as ending at its last block, which is then a root of the search.
+    let (mut is_reached, mut is_end) = (vec![false; count], vec![false; count]);
+    let ends = (0..count).filter(|&block| successors[block].is_empty()).chain((0..count).rev());
+    let order = postorder(ends, count, |block| {
+        is_end[block] = !successors[block].iter().any(|&next| is_reached[next]);
+        is_reached[block] = true;
+        predecessors[block].clone()
+    });
+    // Node 0 stands for leaving the function.
+    let mut nodes = vec![0; count];
+    order.iter().enumerate().for_each(|(place, &block)| nodes[block] = count - place);
+    let mut later = vec![Vec::new(); count + 1];
+    for block in 0..count {
+        later[nodes[block]]
+            .extend(is_end[block].then_some(0).into_iter().chain(successors[block].iter().map(|&next| nodes[next])));
+    }
+    let parents = Dominators::new(&later).parents;
+    order.iter().map(|&block| (block, order.get(count - parents[nodes[block]]).copied())).collect()
 }
 
 fn common_ancestor(parents: &[BlockId], mut a: BlockId, mut b: BlockId) -> BlockId {

@@ -10,7 +10,7 @@ mod graph;
 mod op;
 
 pub use builder::{Builder, Words, comparison, product_sign, width};
-pub use dominators::Dominators;
+pub use dominators::{Dominators, post_dominators};
 pub use form::{Number, Place, Slot};
 pub use graph::{Forest, postorder};
 pub use op::{Callee, Effect, HostFunction, Op, logic, relation};

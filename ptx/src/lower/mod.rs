@@ -8,6 +8,7 @@ mod control;
 mod convert;
 mod float;
 mod integer;
+mod locks;
 mod lowerer;
 mod memory;
 mod moves;
@@ -25,6 +26,7 @@ use crate::ir::{End, Function, FunctionId};
 use crate::limits;
 use crate::program::Program;
 use crate::syntax::{Instruction, Statement};
+use locks::Locks;
 use lowerer::Lowerer;
 use parts::Parts;
 use warplift_loader::{Arch, Param};
@@ -59,11 +61,15 @@ pub fn lower(program: &mut Program, id: FunctionId) -> Result<Lowered> {
     let first_line = statements.iter().find(|statement| matches!(statement, Statement::Line { .. }));
     first_line.into_iter().try_for_each(|line| lowerer.statement(line))?;
     lowerer.enter(&declared.signature)?;
+    let mut locks = Locks::new(&statements);
     for statement in &statements {
+        let first_block = lowerer.block;
         lowerer.statement(statement)?;
+        locks.note(statement, first_block, &mut lowerer);
         declared.name.at.limit("values in a function", lowerer.function.classes.len() as u64, limits::VALUES)?;
     }
     lowerer.leave(&declared.signature)?;
+    locks.let_winners_go_first(&mut lowerer.function);
     let may_inline = !statements.iter().any(|statement| matches!(statement, Statement::Pragma("noinline")));
     Ok(Lowered { function: lowerer.builder.function, params: lowerer.params, may_inline, locals: lowerer.locals })
 }

@@ -13,6 +13,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         units_share_their_visible_names,
         large_parameters_pass_on_the_stack,
         lanes_meet_again_after_irreducible_flow,
+        lanes_meet_at_each_turn_of_a_loop_that_only_exits,
+        every_lane_gets_its_turn_at_a_lock,
         predicates_spill,
         a_carry_survives_other_sums,
         newer_instructions_have_equivalents,
@@ -118,6 +120,29 @@ fn lanes_meet_again_after_irreducible_flow() {
         // The ballot of a whole warp is -1.
         sum - 1 + [20000, 10000, 0, 20000][t as usize % 4]
     });
+}
+
+fn lanes_meet_at_each_turn_of_a_loop_that_only_exits() {
+    let statements = "mad.wide.u32 out, t, 4, out; mov.u32 r0, 0; mov.u32 r1, 0;
+        TOP: setp.eq.u32 p0, t, t; vote.ballot.b32 r2, p0; popc.b32 r2, r2; add.u32 r0, r0, r2;
+        st.global.u32 [out], r0; add.u32 r1, r1, 1; setp.eq.u32 p0, r1, 4; @p0 exit;
+        and.b32 r3, t, r1; setp.eq.u32 p1, r3, 0; @p1 bra TOP;
+        INNER: setp.eq.u32 p1, r3, 0; @p1 bra TOP; sub.u32 r3, r3, 1; bra INNER;";
+    check_in(&EVERY_WAY, &[&unit("", statements)], |_| 4 * 32);
+}
+
+fn every_lane_gets_its_turn_at_a_lock() {
+    for space in ["global", "shared"] {
+        let statements = format!(
+            "st.{space}.v2.u32 [locks], {{0, 0}}; st.{space}.u32 [total], 0; bar.sync 0;
+            OUTER: atom.{space}.cas.b32 r1, [locks], 0, 1; setp.ne.u32 p0, r1, 0; @p0 bra OUTER;
+            INNER: atom.{space}.exch.b32 r1, [locks+4], 1; setp.eq.u32 p0, r1, 0; @p0 bra HELD; bra INNER;
+            HELD: ld.volatile.{space}.u32 r2, [total]; add.u32 r2, r2, t; st.volatile.{space}.u32 [total], r2;
+            st.volatile.{space}.u32 [locks+4], 0; atom.{space}.exch.b32 r1, [locks], 0;
+            bar.sync 0; ld.volatile.{space}.u32 r0, [total];"
+        );
+        check(&format!(".{space} .align 8 .u32 locks[2]; .{space} .u32 total;"), &statements, |_| (0..THREADS).sum());
+    }
 }
 
 fn predicates_spill() {
