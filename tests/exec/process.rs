@@ -23,7 +23,7 @@ fn streams_and_status_are_the_programs() {
 
 #[test]
 fn a_program_that_never_reaches_us_gets_a_warning() {
-    run(&mut shell("true")).succeeded().said("without making a CUDA call");
+    run(&mut shell("true")).succeeded().said("without making a CUDA or OpenCL call");
 }
 
 #[test]
