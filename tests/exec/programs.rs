@@ -1,7 +1,7 @@
 //! Whole programs from source: each folder of `tests/programs` builds by its `build.sh`, and prints its `expected.txt`.
 //!
-//! The expected text is what a GPU printed for the same source, built by NVIDIA's nvcc 13. Those of `old-style` and
-//! `cmake-project` follow from their source.
+//! The expected text is what a GPU printed for the same source, built by NVIDIA's nvcc 13. Those of `old-style`,
+//! `lenient` and `cmake-project` follow from their source.
 
 use std::fs;
 use std::path::Path;
@@ -86,6 +86,7 @@ programs! {
     a_sort_in_local_memory: "insertion-sort",
     a_makefile_with_separate_compilation: "make-project" "/usr/bin/make",
     a_random_walk: "random-walk",
+    what_nvcc_only_warns_of: "lenient",
     both_generators_give_curands_sequences: "generators",
     intrinsics_and_halves: "intrinsics",
     texture_objects_and_managed_variables: "objects",

@@ -90,41 +90,41 @@ template <class T> inline cudaError_t cudaGetSymbolSize(size_t *bytes, const T &
 template <class T> inline cudaError_t cudaSetupArgument(T argument, size_t offset) {
     return cudaSetupArgument(&argument, sizeof argument, offset);
 }
-template <class K> inline cudaError_t cudaLaunch(K *kernel) { return cudaLaunch((const void *)kernel); }
-template <class K>
-inline cudaError_t cudaLaunchKernel(K *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0,
+template <class Kernel> inline cudaError_t cudaLaunch(Kernel *kernel) { return cudaLaunch((const void *)kernel); }
+template <class Kernel>
+inline cudaError_t cudaLaunchKernel(Kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0,
                                     cudaStream_t stream = 0) {
     return cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared, stream);
 }
-template <class K> inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, K *kernel) {
+template <class Kernel> inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
     return cudaFuncGetAttributes(attributes, (const void *)kernel);
 }
-template <class K> inline cudaError_t cudaFuncSetAttribute(K *kernel, cudaFuncAttribute attribute, int value) {
+template <class Kernel> inline cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value) {
     return cudaFuncSetAttribute((const void *)kernel, attribute, value);
 }
-template <class K> inline cudaError_t cudaFuncSetCacheConfig(K *kernel, cudaFuncCache config) {
+template <class Kernel> inline cudaError_t cudaFuncSetCacheConfig(Kernel *kernel, cudaFuncCache config) {
     return cudaFuncSetCacheConfig((const void *)kernel, config);
 }
-template <class K> inline cudaError_t cudaFuncSetSharedMemConfig(K *kernel, cudaSharedMemConfig config) {
+template <class Kernel> inline cudaError_t cudaFuncSetSharedMemConfig(Kernel *kernel, cudaSharedMemConfig config) {
     return cudaFuncSetSharedMemConfig((const void *)kernel, config);
 }
 
 // Occupancy
 
-template <class K>
-inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, K kernel, int threads, size_t shared) {
+template <class Kernel>
+inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel kernel, int threads, size_t shared) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared);
 }
-template <class K>
-inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, K kernel, int threads,
+template <class Kernel>
+inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, Kernel kernel, int threads,
                                                                           size_t shared, unsigned flags) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void *)kernel, threads, shared, flags);
 }
 
 // The largest block that keeps the most threads resident, and how many such blocks fill the card.
-template <class F, class K>
-inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *grid, int *block, K kernel,
-                                                                           F shared_for, int limit = 0,
+template <class Bytes, class Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *grid, int *block, Kernel kernel,
+                                                                           Bytes shared_for, int limit = 0,
                                                                            unsigned flags = 0) {
     cudaFuncAttributes attributes;
     int device, multiprocessors, best_blocks = 0, best_threads = 0;
@@ -142,8 +142,8 @@ inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *
     *grid = best_blocks * multiprocessors, *block = best_threads;
     return cudaSuccess;
 }
-template <class F, class K>
-inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid, int *block, K kernel, F shared_for,
+template <class Bytes, class Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid, int *block, Kernel kernel, Bytes shared_for,
                                                                   int limit = 0) {
     return cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(grid, block, kernel, shared_for, limit);
 }
@@ -152,14 +152,14 @@ struct __wl_fixed_size {
     size_t bytes;
     size_t operator()(int) const { return bytes; }
 };
-template <class K>
-inline cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, K kernel, size_t shared = 0,
+template <class Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, Kernel kernel, size_t shared = 0,
                                                                int limit = 0, unsigned flags = 0) {
     __wl_fixed_size shared_for = {shared};
     return cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(grid, block, kernel, shared_for, limit, flags);
 }
-template <class K>
-inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid, int *block, K kernel, size_t shared = 0,
+template <class Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid, int *block, Kernel kernel, size_t shared = 0,
                                                       int limit = 0) {
     return cudaOccupancyMaxPotentialBlockSizeWithFlags(grid, block, kernel, shared, limit);
 }

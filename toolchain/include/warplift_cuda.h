@@ -24,3 +24,13 @@
 #include "warplift/textures.h"
 #include "warplift/threads.h"
 #include "warplift/warps.h"
+
+// Warplift's nvcc writes these into source that clang refuses.
+#ifdef __CUDA_ARCH__
+#define __WL_ONLY_IF_CALLED inline
+#else
+#define __WL_ONLY_IF_CALLED
+#endif
+#define __WL_UNCONSTRUCTED(name)                                                                     \
+    __shared__ __align__(__alignof__(__wl_type_##name)) char __wl_bytes_##name[sizeof(__wl_type_##name)]; \
+    __wl_type_##name &name = *(__wl_type_##name *)__wl_bytes_##name;

@@ -59,9 +59,10 @@ pub(crate) fn clang() -> Result<PathBuf, String> {
     named_by("WARPLIFT_CLANG").unwrap_or_else(|| {
         let folders = search_path();
         let numbered = || folders.iter().flat_map(|folder| starting_with(folder, "clang-"));
-        let newest =
-            || numbered().filter(|path| version_in_name(path).is_some()).max_by_key(|path| version_in_name(path));
-        folders.iter().find_map(|folder| program_in(folder, "clang")).or_else(newest).ok_or_else(|| {
+        // clang 15 crashes on a virtual call that passes a structure.
+        let rank = |path: &PathBuf| version_in_name(path).map(|version| (version != 15, version));
+        let best = || numbered().filter(|path| rank(path).is_some()).max_by_key(rank);
+        folders.iter().find_map(|folder| program_in(folder, "clang")).or_else(best).ok_or_else(|| {
             "clang was not found. Get it with `sudo apt-get install clang`, or set WARPLIFT_CLANG to its path".into()
         })
     })

@@ -10,7 +10,7 @@ use std::{fs, io};
 pub(crate) const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
 /// One of our headers, and the toolkit's headers whose declarations it has.
-const ALIASES: [(&str, &str); 8] = [
+const ALIASES: [(&str, &str); 9] = [
     (
         "cuda_runtime.h",
         "builtin_types.h channel_descriptor.h common_functions.h cuda_device_runtime_api.h cuda_occupancy.h \
@@ -24,6 +24,7 @@ const ALIASES: [(&str, &str); 8] = [
     ("vector_types.h", "vector_functions.h"),
     ("host_defines.h", "crt/host_defines.h"),
     ("cuda.h", "cudaProfiler.h"),
+    ("nvToolsExt.h", "nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCudaRt.h"),
     ("cublas.h", "cublas_api.h cublas_v2.h"),
     ("cusparse.h", "cusparse_v2.h"),
     ("curand_kernel.h", "curand_normal.h curand_uniform.h"),

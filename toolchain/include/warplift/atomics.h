@@ -71,7 +71,7 @@ __WL_DEVICE unsigned short atomicCAS(unsigned short *address, unsigned short old
 
 // Every atomic is already ordered for the whole system.
 #define __WL_SCOPE(name, scope) \
-    template <class T, class... V> __WL_DEVICE T name##scope(T *address, V... values) { return name(address, T(values)...); }
+    template <class T, class... Values> __WL_DEVICE T name##scope(T *address, Values... values) { return name(address, T(values)...); }
 #define __WL_SCOPES(name) __WL_SCOPE(name, _block) __WL_SCOPE(name, _system)
 __WL_SCOPES(atomicAdd) __WL_SCOPES(atomicSub) __WL_SCOPES(atomicExch) __WL_SCOPES(atomicMin) __WL_SCOPES(atomicMax)
 __WL_SCOPES(atomicInc) __WL_SCOPES(atomicDec) __WL_SCOPES(atomicCAS) __WL_SCOPES(atomicAnd) __WL_SCOPES(atomicOr)

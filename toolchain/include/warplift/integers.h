@@ -60,10 +60,10 @@ template <class = void> __WL_DEVICE unsigned umul24(unsigned a, unsigned b) { re
 template <class = void> __WL_DEVICE int mulhi(int a, int b) { return __mulhi(a, b); }
 template <class = void> __WL_DEVICE unsigned mulhi(unsigned a, unsigned b) { return __umulhi(a, b); }
 
-// nvcc gives these to the host as well.
-#define __WL_MIN_MAX(prefix, R, A, B)                                    \
-    __WL_BOTH R prefix##min(A a, B b) { return (R)b < (R)a ? b : a; }    \
-    __WL_BOTH R prefix##max(A a, B b) { return (R)a < (R)b ? b : a; }
+// nvcc gives these to the host as well. They too are templates, but of no type, so that `min<long>` is never ours.
+#define __WL_MIN_MAX(prefix, R, A, B)                                                      \
+    template <int = 0> __WL_BOTH R prefix##min(A a, B b) { return (R)b < (R)a ? b : a; }   \
+    template <int = 0> __WL_BOTH R prefix##max(A a, B b) { return (R)a < (R)b ? b : a; }
 #define __WL_MIN_MAX_SIGNS(S, U) \
     __WL_MIN_MAX(, S, S, S) __WL_MIN_MAX(, U, U, U) __WL_MIN_MAX(, U, S, U) __WL_MIN_MAX(, U, U, S)
 __WL_MIN_MAX_SIGNS(int, unsigned)

@@ -61,9 +61,9 @@ __WL_UNARY(__half2float, float, "f", unsigned short, "h", "cvt.f32.f16")
 template <class = void> __WL_DEVICE int float_as_int(float x) { return __float_as_int(x); }
 template <class = void> __WL_DEVICE float int_as_float(int x) { return __int_as_float(x); }
 
-#define __WL_MIN_MAX_REALS(R, A, B, suffix)                              \
-    __WL_BOTH R min(A a, B b) { return __builtin_fmin##suffix(a, b); }   \
-    __WL_BOTH R max(A a, B b) { return __builtin_fmax##suffix(a, b); }
+#define __WL_MIN_MAX_REALS(R, A, B, suffix)                                                 \
+    template <int = 0> __WL_BOTH R min(A a, B b) { return __builtin_fmin##suffix(a, b); }   \
+    template <int = 0> __WL_BOTH R max(A a, B b) { return __builtin_fmax##suffix(a, b); }
 __WL_MIN_MAX_REALS(float, float, float, f)
 __WL_MIN_MAX_REALS(double, double, double, )
 __WL_MIN_MAX_REALS(double, float, double, )

@@ -8,8 +8,8 @@ template <class T> struct __wl_fetched<T, cudaReadModeNormalizedFloat> {
 };
 
 template <class T, class Lane> __WL_DEVICE T __wl_pack(Lane r, Lane g, Lane b, Lane a) {
-    typedef typename __wl_texel<T>::Channel C;
-    C channels[4] = {C(r), C(g), C(b), C(a)};
+    typedef typename __wl_texel<T>::Channel Channel;
+    Channel channels[4] = {Channel(r), Channel(g), Channel(b), Channel(a)};
     T texel;
     __builtin_memcpy(&texel, channels, sizeof texel);
     return texel;

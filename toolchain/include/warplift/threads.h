@@ -66,10 +66,10 @@ template <class T> __WL_DEVICE T __ldcv(const T *from) {
     return *from;
 }
 template <class T> __WL_DEVICE T __ldcg(const T *from) { return __ldcv(from); }
-template <class T, class V> __WL_DEVICE void __stwb(T *to, V value) { *to = value; }
-template <class T, class V> __WL_DEVICE void __stcg(T *to, V value) { *to = value; }
-template <class T, class V> __WL_DEVICE void __stcs(T *to, V value) { *to = value; }
-template <class T, class V> __WL_DEVICE void __stwt(T *to, V value) { *to = value; }
+template <class T, class Value> __WL_DEVICE void __stwb(T *to, Value value) { *to = value; }
+template <class T, class Value> __WL_DEVICE void __stcg(T *to, Value value) { *to = value; }
+template <class T, class Value> __WL_DEVICE void __stcs(T *to, Value value) { *to = value; }
+template <class T, class Value> __WL_DEVICE void __stwt(T *to, Value value) { *to = value; }
 
 // Thrust names these, and calls them only on cards that can launch from the device.
 extern "C" __device__ void *cudaGetParameterBuffer(size_t alignment, size_t bytes);

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use warplift_loader::{Arch, Error, PointerWidth, text};
 
+use super::complaint::Complaint;
 use super::job::{Job, Said, in_file};
-use super::{repair, toolkit};
+use super::{concessions, repair, toolkit};
 
 /// An installed toolkit would only make clang refuse Fermi, or ask for that toolkit's launch calls.
 const CUDA_LANGUAGE: [&str; 6] =
     ["-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=<none>", "--no-cuda-version-check"];
 
 /// What nvcc allows, and clang would refuse or warn of.
-const LENIENCE: [&str; 11] = [
+const LENIENCE: [&str; 12] = [
     "-fno-strict-aliasing",
     "-fno-strict-return",
     "-Wno-c++11-narrowing",
@@ -24,6 +25,7 @@ const LENIENCE: [&str; 11] = [
     "-Wno-dynamic-exception-spec",
     "-Wno-reserved-user-defined-literal",
     "-Wno-writable-strings",
+    "-Wno-switch",
     "-Wno-unknown-warning-option",
     "-Wno-ignored-optimization-argument",
     "-Wno-unused-command-line-argument",
@@ -35,6 +37,9 @@ const DIALECTS: [&[&str]; 3] = [
     &["-std=gnu++14", "-fdelayed-template-parsing"],
     &["-std=gnu++98", "-fdelayed-template-parsing"],
 ];
+
+/// One error may hide the next, and clang stops at twenty.
+const MENDING_ROUNDS: usize = 30;
 
 /// The starts of the host's options that also decide what the source means to the device.
 const SHARED_OPTIONS: [&str; 9] =
@@ -83,20 +88,29 @@ impl<'a> Source<'a> {
             None => vec![DIALECTS[0][0].to_owned()],
         };
         let mut source = Self { job, path, dialect, mended: BTreeMap::new() };
-        source.mend(path)?;
+        source.mend(path, &[])?;
         Ok(source)
     }
 
-    /// Whether the file needed mending, which it hadn't had.
-    fn mend(&mut self, path: &Path) -> Result<bool, Error> {
-        if self.mended.contains_key(path) {
+    /// Mends a file, and answers what clang says of it. Says whether that changed anything.
+    fn mend(&mut self, path: &Path, complaints: &[Complaint]) -> Result<bool, Error> {
+        let old = fs::read(self.mended.get(path).map_or(path, PathBuf::as_path)).map_err(in_file(path))?;
+        let Some(contents) = repair::tidy(&old).or_else(|| concessions::answer(&old, complaints)) else {
             return Ok(false);
-        }
-        let Some(contents) = repair::tidy(&fs::read(path).map_err(in_file(path))?) else { return Ok(false) };
+        };
         let copy = self.job.scratch("mended");
         fs::write(&copy, contents)?;
         self.mended.insert(path.to_owned(), copy);
         Ok(true)
+    }
+
+    /// Mends each file that has errors. Says whether any changed.
+    fn mend_all(&mut self, log: &str) -> Result<bool, Error> {
+        let mut by_file: BTreeMap<&Path, Vec<Complaint>> = BTreeMap::new();
+        for complaint in Complaint::all(log).into_iter().filter(|complaint| complaint.file.is_file()) {
+            by_file.entry(complaint.file).or_default().push(complaint);
+        }
+        by_file.iter().try_fold(false, |any, (file, complaints)| Ok(self.mend(file, complaints)? || any))
     }
 
     /// The words that both sides share.
@@ -168,15 +182,17 @@ impl<'a> Source<'a> {
     fn generate(&mut self, arch: Arch, detail: &[&str]) -> Result<String, Error> {
         let output = self.job.scratch("ptx");
         let mut older = DIALECTS[1..].iter().filter(|_| self.job.request.dialect.is_none());
-        let mut logs = Vec::new();
+        let (mut logs, mut rounds) = (Vec::new(), 0..MENDING_ROUNDS);
         loop {
             let Said { succeeded, log } =
                 self.job.attempt(self.device_command(arch)?.args(detail).arg("-o").arg(&output))?;
             if succeeded {
                 return Ok(repair::static_variables(text::decode(&fs::read(output)?).into_owned()));
             }
-            let mut files = files_with_errors(&log);
-            if files.try_fold(false, |any, file| self.mend(file).map(|mended| any || mended))? {
+            if log.contains("PLEASE submit a bug report") {
+                return Err(self.crash(&log));
+            }
+            if rounds.next().is_some() && self.mend_all(&log)? {
                 continue;
             }
             let is_hopeless = log.contains("file not found");
@@ -212,6 +228,15 @@ impl<'a> Source<'a> {
         format!("{} can't be compiled", self.path.display())
     }
 
+    /// Of clang's dump, only the cause and the last step tell the user anything.
+    fn crash(&self, log: &str) -> Error {
+        let cause = log.lines().find(|line| line.contains("error in backend"));
+        let step = log.lines().rfind(|line| line.starts_with(|first: char| first.is_ascii_digit()));
+        let said: Vec<&str> = cause.into_iter().chain(step.and_then(|line| line.split('\t').nth(1))).collect();
+        let hint = "Name another version of clang in WARPLIFT_CLANG. 15 can't pass a structure to a virtual function.";
+        Error::Compile(format!("{}, since clang crashed:\n{}\n{hint}", self.failure(), said.join("\n")))
+    }
+
     /// The dialect with the fewest errors is likely the one that was meant.
     fn refusal(&self, logs: &[String]) -> Error {
         let log = logs.iter().min_by_key(|log| log.matches("error: ").count()).map_or("", String::as_str);
@@ -219,13 +244,6 @@ impl<'a> Source<'a> {
         let hint = HINTS.iter().find(|row| is_in_error(row.0)).map_or("", |row| row.1);
         Error::Compile(format!("{}:\n{log}\n{hint}", self.failure()))
     }
-}
-
-/// The files that clang's errors are in.
-fn files_with_errors(log: &str) -> impl Iterator<Item = &Path> {
-    let places =
-        log.lines().filter_map(|line| line.split_once(": error: ").or_else(|| line.split_once(": note: expanded")));
-    places.filter_map(|(place, _)| place.rsplitn(3, ':').nth(2)).map(Path::new).filter(|path| path.is_file())
 }
 
 /// A path that a compiler won't take for an option, or for a file of them.

@@ -80,7 +80,10 @@ impl<'a> Job<'a> {
 
     /// Runs a tool, and passes on its warnings. If it fails, the error starts with `failure`.
     pub fn run(&self, command: &mut Command, failure: &str) -> Result<(), Error> {
-        let Said { succeeded, log } = self.attempt(command)?;
+        self.conclude(self.attempt(command)?, failure)
+    }
+
+    pub fn conclude(&self, Said { succeeded, log }: Said, failure: &str) -> Result<(), Error> {
         if !succeeded {
             return Err(Error::Compile(format!("{failure}:\n{log}")));
         }

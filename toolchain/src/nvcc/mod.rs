@@ -4,6 +4,8 @@
 
 mod architecture;
 mod build;
+mod complaint;
+mod concessions;
 mod cuda;
 mod device_code;
 mod device_link;

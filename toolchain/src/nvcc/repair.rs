@@ -33,7 +33,7 @@ pub(super) fn static_variables(ptx: String) -> String {
 }
 
 /// The source with blanks for its comments and literals.
-fn code_only(source: &[u8]) -> Vec<u8> {
+pub(super) fn code_only(source: &[u8]) -> Vec<u8> {
     let (mut code, mut at) = (source.to_vec(), 0);
     while at < source.len() {
         let rest = &source[at..];

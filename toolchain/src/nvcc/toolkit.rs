@@ -21,7 +21,7 @@ pub(super) const RUNTIME: &str = "libcudart.so.10.2";
 
 /// The other names by which programs link. Those of libraries that we lack are here so that an idle `-lcublas` links.
 const LINKED_NAMES: &str = "libcudart.so libcudart_static.a libcudadevrt.a libculibos.a libcuda.so stubs/libcuda.so \
-                            libcublas.so libcufft.so libcurand.so libcusparse.so libcusolver.so";
+                            libcublas.so libcufft.so libcurand.so libcusparse.so libcusolver.so libnvToolsExt.so";
 
 /// Holds the stamp of the Warplift that wrote the folder, and is locked while one does.
 const MARKER: &str = ".warplift-toolkit";
