@@ -200,3 +200,230 @@ KERNEL(shared_array_never_written) {
     if (slot[T + 64] > 0) a[I] = 1;
     if (slot[127 - T] > 1) b[I] = 1;
 }
+
+KERNEL(reduction_without_its_barrier) {
+    __shared__ int sums[64];
+    sums[T] = a[I];
+    for (int half = blockDim.x / 2; half > 0; half /= 2)
+        if (T < half) sums[T] += sums[T + half];
+    if (T == 0) b[blockIdx.x] = sums[0];
+}
+
+KERNEL(barrier_inside_the_test) {
+    __shared__ int sums[64];
+    sums[T] = a[I];
+    __syncthreads();
+    for (int half = blockDim.x / 2; half > 0; half /= 2)
+        if (T < half) {
+            sums[T] += sums[T + half];
+            __syncthreads();
+        }
+    if (T == 0) b[blockIdx.x] = sums[0];
+}
+
+KERNEL(scan_in_one_buffer) {
+    __shared__ int sums[64];
+    sums[T] = a[I] + 1;
+    __syncthreads();
+    for (int step = 1; step < blockDim.x; step *= 2) {
+        if (T >= step) sums[T] += sums[T - step];
+        __syncthreads();
+    }
+    b[I] = sums[T];
+}
+
+KERNEL(transpose_in_place) { a[I % 16 * 16 + I / 16] = a[I] + I; }
+
+KERNEL(append_without_atomics) {
+    if (T == 3) {
+        int at = (*b)++;
+        c[at] = I;
+    }
+}
+
+KERNEL(append_by_every_thread) {
+    if (a[I] == 0) c[(*b)++] = I;
+}
+
+KERNEL(append_reads_the_count_again) {
+    if (T % 32 == 0) {
+        atomicAdd(b, 1);
+        c[*(volatile int *)b] = I;
+    }
+}
+
+KERNEL(minimum_and_its_place) {
+    int cost = 1000 - I;
+    if (T == 0 && (*b == 0 || cost < *b)) {
+        *b = cost;
+        *c = I;
+    }
+}
+
+KERNEL(lock_without_a_fence) {
+    if (T != 0) return;
+    while (atomicCAS(b, 0, 1) != 0) {}
+    *a += 1;
+    atomicExch(b, 0);
+}
+
+KERNEL(atomic_beside_a_plain_update) {
+    if (T != 0) return;
+    if (blockIdx.x % 2) atomicAdd(b, 1);
+    else *b += 2;
+}
+
+KERNEL(shared_histogram_without_atomics) {
+    __shared__ int bins[16];
+    if (T < 16) bins[T] = 0;
+    __syncthreads();
+    bins[(a[I] + T) % 16]++;
+    __syncthreads();
+    if (T < 16) atomicAdd(&b[T], bins[T]);
+}
+
+KERNEL(bins_merged_without_atomics) {
+    __shared__ int bins[16];
+    if (T < 16) bins[T] = 0;
+    __syncthreads();
+    atomicAdd(&bins[(a[I] + T) % 16], 1);
+    __syncthreads();
+    if (T < 16) b[T] += bins[T];
+}
+
+KERNEL(bins_never_cleared) {
+    __shared__ int bins[16];
+    atomicAdd(&bins[(a[I] + T) % 16], 1);
+    __syncthreads();
+    if (T < 16 && bins[T] > 2) b[I] = 1;
+}
+
+KERNEL(every_thread_clears_the_sum) {
+    __shared__ int sum;
+    sum = 0;
+    atomicAdd(&sum, a[I] + 1);
+    __syncthreads();
+    b[I] = sum;
+}
+
+KERNEL(first_block_adds_up_too_soon) {
+    if (T == 0) a[blockIdx.x] = blockIdx.x + 1;
+    __syncthreads();
+    if (I == 0) *b = a[0] + a[1] + a[2] + a[3];
+}
+
+KERNEL(last_block_by_its_index) {
+    if (T == 0) a[blockIdx.x] = blockIdx.x + 1;
+    __threadfence();
+    __syncthreads();
+    if (blockIdx.x == gridDim.x - 1 && T == 0) *b = a[0] + a[1] + a[2] + a[3];
+}
+
+KERNEL(stride_of_one_block) {
+    for (int i = I; i < 1024; i += blockDim.x) a[i] += 1;
+}
+
+KERNEL(odd_even_sort_across_blocks) {
+    for (int phase = 0; phase < 4; phase++) {
+        int i = 2 * I + phase % 2, low = a[i] + (phase == 0) * (999 - i), high = a[i + 1];
+        if (low > high) a[i] = high, a[i + 1] = low;
+        __syncthreads();
+    }
+}
+
+KERNEL(relaxation_without_atomics) {
+    int next = I * 7 % 50, distance = -(int)I - 1;
+    if (distance < a[next]) a[next] = distance;
+}
+
+KERNEL(claim_without_atomics) {
+    int slot = I % 50;
+    if (T % 32 == 0 && a[slot % 2] == 0) a[slot % 2] = I + 1;
+}
+
+KERNEL(bits_without_atomics) {
+    if (T % 32 == 0) *b |= 1 << I / 32;
+}
+
+KERNEL(one_warp_counts) {
+    if (I < 32) ++*b;
+}
+
+KERNEL(one_warp_counts_in_shared_memory) {
+    __shared__ int count;
+    if (T == 0) count = 0;
+    __syncthreads();
+    if (T < 32 && a[I] == 0) count++;
+    __syncthreads();
+    if (T == 0) b[blockIdx.x] = count;
+}
+
+KERNEL(halo_read_before_the_barrier) {
+    __shared__ int tile[66];
+    tile[T + 1] = a[I + 1];
+    if (T == 0) tile[0] = a[I], tile[65] = a[I + 65];
+    b[I] = tile[T] + tile[T + 1] + tile[T + 2];
+}
+
+KERNEL(halo_never_loaded) {
+    __shared__ int tile[66];
+    tile[T + 1] = a[I + 1];
+    __syncthreads();
+    b[I] = tile[T] + tile[T + 1] + tile[T + 2];
+}
+
+KERNEL(rounds_differ_by_warp) {
+    for (int round = 0; round <= T / 32; round++) {
+        a[I] += round;
+        __syncthreads();
+    }
+    __syncthreads();
+    b[I] = 1;
+}
+
+KERNEL(rounds_differ_by_lane) {
+    for (int i = T; i < 100; i += 64) {
+        a[blockIdx.x * 128 + i] += 1;
+        __syncthreads();
+    }
+    b[I] = 1;
+}
+
+__device__ __noinline__ void put(int *to, int value) { *to = value; __syncthreads(); }
+KERNEL(barrier_in_a_function_that_some_call) {
+    if (T < 40) put(a + I, 1);
+    b[I] = 2;
+}
+
+KERNEL(shared_array_too_short) {
+    __shared__ int slot[32];
+    slot[T] = a[I];
+    __syncthreads();
+    b[I] = slot[63 - T];
+}
+
+KERNEL(index_below_zero) { b[I] = a[(int)I - 1] + a[I]; }
+
+KERNEL(doubles_summed_without_atomics) {
+    if (T == 0) *(double *)b += I;
+}
+
+KERNEL(vectors_overlap) {
+    if (T == 0) ((int4 *)a)[blockIdx.x] = make_int4(I, I, I, I);
+    if (T == 32) b[blockIdx.x] = a[(blockIdx.x + 1) % 4 * 4 + 3];
+}
+
+KERNEL(ticket_taken_before_the_block_is_done) {
+    __shared__ bool last;
+    a[I] = I;
+    __threadfence();
+    if (T == 0) last = atomicAdd(b, 1) == gridDim.x - 1;
+    __syncthreads();
+    if (last) c[T] = a[T] + a[T + 64] + a[T + 128];
+}
+
+KERNEL(sum_never_started) {
+    int sums[8];
+    for (int i = 0; i < 8 + *c; i++) sums[(i + *c) % 8] += a[i];
+    if (sums[*c] > 5) b[I] = 1;
+}

@@ -267,3 +267,312 @@ KERNEL(warps_leave_before_a_barrier) {
     __syncthreads();
     b[I] = a[I ^ 1];
 }
+
+KERNEL(append_by_a_warps_leader) {
+    __shared__ volatile int starts[2];
+    unsigned wanted = __ballot(I % 3 == 0), lane = T % 32;
+    if (lane == 0) starts[T / 32] = atomicAdd(b, __popc(wanted));
+    if (I % 3 == 0) c[starts[T / 32] + __popc(wanted & ((1u << lane) - 1))] = I;
+}
+
+KERNEL(warp_keeps_a_count_in_lock_step) {
+    __shared__ volatile int counts[2];
+    counts[T / 32] = 0;
+    for (int round = 0; round < 3; round++) counts[T / 32] += __popc(__ballot((I + round) % 3 == 0));
+    a[I] = counts[T / 32];
+}
+
+KERNEL(block_takes_work_from_a_queue) {
+    __shared__ int item;
+    for (;;) {
+        if (T == 0) item = atomicAdd(b, 1);
+        __syncthreads();
+        int own = item;
+        __syncthreads();
+        if (own >= 20) break;
+        a[own * 64 + T] += own;
+    }
+}
+
+KERNEL(float_maximum_by_compare_and_swap) {
+    float own = I * 37 % 101;
+    int old = *b;
+    while (__int_as_float(old) < own) {
+        int seen = atomicCAS(b, old, __float_as_int(own));
+        if (seen == old) break;
+        old = seen;
+    }
+}
+
+KERNEL(double_sum_by_compare_and_swap) {
+    unsigned long long *sum = (unsigned long long *)b, old = *sum, assumed;
+    do {
+        assumed = old;
+        old = atomicCAS(sum, assumed, __double_as_longlong(I + __longlong_as_double(assumed)));
+    } while (old != assumed);
+}
+
+KERNEL(float_sum_by_exchange) {
+    float own = I;
+    while ((own = atomicExch((float *)b, atomicExch((float *)b, 0.0f) + own)) != 0.0f) {}
+}
+
+KERNEL(claim_by_compare_and_swap) {
+    int node = I * 7 % 50;
+    if (atomicCAS(&a[node], 0, 1) == 0) {
+        a[64 + node] = I;
+        c[atomicAdd(b, 1)] = node;
+    }
+}
+
+KERNEL(list_pushed_by_exchange) { a[I] = atomicExch(&b[I % 5], I + 1); }
+
+KERNEL(stack_pushed_by_compare_and_swap) {
+    if (T % 32) return;
+    int top;
+    do {
+        top = *(volatile int *)b;
+        a[I] = top;
+        __threadfence();
+    } while (atomicCAS(b, top, I + 1) != top);
+}
+
+KERNEL(ticket_lock) {
+    if (T % 32) return;
+    int ticket = atomicAdd(b, 1);
+    while (((volatile int *)b)[1] != ticket) {}
+    __threadfence();
+    *(volatile int *)a += I;
+    __threadfence();
+    atomicAdd(b + 1, 1);
+}
+
+KERNEL(ticket_lock_passed_on_by_a_store) {
+    if (T) return;
+    int ticket = atomicAdd(b, 1);
+    volatile int *turn = b + 1;
+    while (*turn != ticket) {}
+    *(volatile int *)a += I;
+    __threadfence();
+    *turn = ticket + 1;
+}
+
+KERNEL(lock_held_by_a_whole_block) {
+    if (T == 0)
+        while (atomicCAS(b, 0, 1) != 0) {}
+    __syncthreads();
+    ((volatile int *)a)[T] += I;
+    __threadfence();
+    __syncthreads();
+    if (T == 0) atomicExch(b, 0);
+}
+
+KERNEL(lock_tested_before_it_is_tried) {
+    if (T) return;
+    do
+        while (*(volatile int *)b) {}
+    while (atomicExch(b, 1));
+    *(volatile int *)a += 1;
+    __threadfence();
+    atomicExch(b, 0);
+}
+
+KERNEL(barrier_that_flips_its_sense) {
+    volatile int *sense = b + 1, *values = a;
+    for (int round = 1; round < 5; round++) {
+        if (round % 2) values[I] = I + round;
+        else c[I] = values[(I + 100) % 256];
+        __threadfence();
+        __syncthreads();
+        if (T == 0) {
+            if (atomicAdd(b, 1) == gridDim.x - 1) {
+                *b = 0;
+                __threadfence();
+                *sense = round % 2;
+            } else
+                while (*sense != round % 2) {}
+        }
+        __syncthreads();
+    }
+}
+
+KERNEL(look_back_over_earlier_blocks) {
+    volatile int *state = b, *own = a, *upto = a + 64;
+    __shared__ int place;
+    if (T == 0) {
+        int at = place = atomicAdd(c, 1), before = 0;
+        own[at] = at + 5;
+        __threadfence();
+        state[at] = 1;
+        for (int other = at - 1; other >= 0; other--) {
+            int seen;
+            while ((seen = state[other]) == 0) {}
+            before += seen == 2 ? upto[other] : own[other];
+            if (seen == 2) break;
+        }
+        upto[at] = before + at + 5;
+        __threadfence();
+        state[at] = 2;
+    }
+    __syncthreads();
+    c[64 + I] = place;
+}
+
+KERNEL(second_child_goes_on_up_the_tree) {
+    volatile int *sum = a;
+    int node = 256 + I;
+    sum[node] = I;
+    for (node /= 2; node > 0; node /= 2) {
+        __threadfence();
+        if (atomicAdd(&b[node], 1) == 0) return;
+        sum[node] = sum[2 * node] + sum[2 * node + 1];
+    }
+}
+
+KERNEL(ring_between_two_blocks) {
+    volatile int *head = b, *tail = b + 32, *ring = a;
+    if (T || blockIdx.x > 1) return;
+    for (int i = 0; i < 12; i++)
+        if (blockIdx.x == 0) {
+            while (i - *tail >= 4) {}
+            ring[i % 4] = i * i;
+            __threadfence();
+            *head = i + 1;
+        } else {
+            while (*head <= i) {}
+            c[i] = ring[i % 4];
+            __threadfence();
+            *tail = i + 1;
+        }
+}
+
+KERNEL(relaxation_by_atomic_minimum) {
+    int next = I * 7 % 256, distance = a[I] - 1 - I % 5;
+    if (distance < a[next]) {
+        atomicMin(&a[next], distance);
+        *b = 1;
+    }
+}
+
+KERNEL(scan_in_two_buffers) {
+    __shared__ int sums[2][64];
+    int side = 0;
+    sums[0][T] = a[I] + 1;
+    __syncthreads();
+    for (int step = 1; step < 64; step *= 2, side ^= 1) {
+        sums[side ^ 1][T] = sums[side][T] + (T >= step ? sums[side][T - step] : 0);
+        __syncthreads();
+    }
+    b[I] = sums[side][T];
+}
+
+KERNEL(barrier_on_each_side_of_a_blocks_choice) {
+    __shared__ int slot[64];
+    if (blockIdx.x % 2) {
+        slot[T] = 1;
+        __syncthreads();
+        b[I] = slot[63 - T];
+    } else {
+        slot[63 - T] = a[I];
+        __syncthreads();
+        c[I] = slot[T];
+    }
+}
+
+KERNEL(loop_until_no_thread_changes) {
+    __shared__ int labels[65];
+    labels[T] = T, labels[64] = 64;
+    __syncthreads();
+    for (bool changed = true; __syncthreads_or(changed);) {
+        int next = labels[T + 1];
+        __syncthreads();
+        if ((changed = next > labels[T])) labels[T] = next;
+    }
+    a[I] = labels[T];
+}
+
+KERNEL(any_thread_raises_a_shared_flag) {
+    __shared__ bool found;
+    if (T == 0) found = false;
+    __syncthreads();
+    if (T % 7 == 3) found = true;
+    __syncthreads();
+    if (found) a[I] = 1;
+}
+
+KERNEL(every_thread_sets_the_same_table) {
+    __shared__ int table[4];
+    for (int i = 0; i < 4; i++) table[i] = a[i] + i;
+    b[I] = table[T % 4];
+}
+
+KERNEL(red_cells_read_black_ones) {
+    int i = 2 * I + 1;
+    a[i] = a[i - 1] + a[i + 1] + 1;
+}
+
+KERNEL(threads_past_the_end_leave) {
+    __shared__ int slot[64];
+    if (I >= 200) return;
+    slot[T] = a[I];
+    __syncthreads();
+    b[I] = slot[T ^ 1];
+}
+
+KERNEL(lanes_elect_one_by_writing) {
+    __shared__ volatile int winner[2];
+    winner[T / 32] = T;
+    if (winner[T / 32] == T) a[I / 32] = 1;
+}
+
+KERNEL(counter_wraps_for_the_next_launch) {
+    __shared__ bool last;
+    if (T == 0) {
+        atomicAdd(a, I);
+        __threadfence();
+        last = atomicInc((unsigned *)b, gridDim.x - 1) == gridDim.x - 1;
+    }
+    __syncthreads();
+    if (last && T == 0) {
+        *c = *(volatile int *)a / 4;
+        *a = 0;
+    }
+}
+
+KERNEL(last_warp_of_a_block_adds_up) {
+    __shared__ int done;
+    __shared__ volatile int parts[2];
+    if (T == 0) done = 0;
+    __syncthreads();
+    if (T % 32) return;
+    parts[T / 32] = I;
+    __threadfence_block();
+    if (atomicAdd(&done, 1) == 1) a[blockIdx.x] = parts[0] + parts[1];
+}
+
+KERNEL(key_published_after_its_value) {
+    volatile int *state = b, *value = a;
+    if (T % 32) return;
+    if (atomicCAS(b, 0, 1) == 0) {
+        *value = 42;
+        __threadfence();
+        *state = 2;
+    }
+    while (*state != 2) {}
+    c[I] = *value;
+}
+
+KERNEL(padded_tile_is_partly_unwritten) {
+    __shared__ int tile[8][9];
+    tile[T / 8][T % 8] = a[I];
+    __syncthreads();
+    int next = tile[T % 8][T / 8 + 1];
+    b[I] = T / 8 < 7 ? next : 0;
+}
+
+KERNEL(bytes_counted_by_atomics_on_their_word) { atomicAdd(&b[I % 10 / 4], 1 << I % 10 % 4 * 8); }
+
+KERNEL(sums_by_atomics_and_other_words_by_stores) {
+    atomicAdd(&a[I % 4 * 2], 1);
+    if (T == 0) a[blockIdx.x * 2 + 1] = I;
+}

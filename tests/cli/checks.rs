@@ -33,9 +33,12 @@ const WAYS: [&str; 4] = ["--threads 1", "--shuffle 1", "--device gtx680", "-G"];
 #[test]
 fn each_planted_bug_draws_one_report() {
     let kind = |name: &str| match name {
-        "a_warp_skips_a_barrier" | "a_barrier_on_each_side" => "divergent-barrier",
-        "one_too_far" => "out-of-bounds",
-        "shared_array_never_written" => "uninitialized",
+        "a_warp_skips_a_barrier" | "a_barrier_on_each_side" | "barrier_inside_the_test" => "divergent-barrier",
+        "rounds_differ_by_warp" | "rounds_differ_by_lane" | "barrier_in_a_function_that_some_call" => {
+            "divergent-barrier"
+        }
+        "one_too_far" | "shared_array_too_short" | "index_below_zero" => "out-of-bounds",
+        _ if name.contains("_never_") => "uninitialized",
         _ => "race",
     };
     for options in WAYS {
@@ -51,6 +54,18 @@ fn correct_idioms_draw_none() {
         let found: Vec<_> = findings("idioms.cu", options).into_iter().flat_map(|(_, found)| found).collect();
         assert!(found.is_empty(), "{options}: {found:#?}");
     }
+}
+
+#[test]
+fn two_mistakes_with_one_index_draw_two_reports() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "k.cu",
+        "__global__ void k(int *in, int *a, int *b) {\n int i = in[threadIdx.x];\n a[i]++;\n b[i]++;\n}",
+    );
+    let said = scratch.run("run k.cu --check all --kernel k --grid 2 --block 1 i32[1] a=i32[1] b=i32[1] --findings -");
+    let variables: Vec<_> = said.is(3, &[]).json_lines().iter().map(|finding| finding["variable"].clone()).collect();
+    assert_eq!(variables, ["a", "b"]);
 }
 
 #[test]

@@ -14,6 +14,8 @@ use warplift_translator::ir::{LANES, Pc, Space};
 pub(super) enum Clue {
     /// A source line or, with none, an instruction, and the space that it touches.
     Line(String, Space),
+    /// What was read at this line decided whether it happened, or where. So it follows from a race there.
+    Steered(String),
     /// One more barrier, after the given one and somewhere between two instructions, would have ordered them.
     Gap { space: Space, barrier: Pc, between: Range<Pc> },
     /// A warp was divided at a barrier, and would have come together again at this instruction.
@@ -39,6 +41,9 @@ impl Clue {
                 Clue::Gap { space, barrier, between },
                 Clue::Gap { space: its_space, barrier: its_barrier, between: its },
             ) => (space, barrier) == (its_space, its_barrier) && between.start < its.end && its.start < between.end,
+            (Clue::Steered(read), clue) | (clue, Clue::Steered(read)) => {
+                matches!(clue, Clue::Line(line, _) if line == read)
+            }
             _ => self == other,
         }
     }
@@ -56,10 +61,18 @@ impl Finding {
             && self.clues.iter().any(|clue| other.clues.iter().any(|its| clue.fits(its)))
     }
 
-    /// The one from the lowest block speaks for both, so that the report depends little on timing.
+    fn follows_from(&self, other: &Finding) -> bool {
+        let mut steered = self.clues.iter().filter(|clue| matches!(clue, Clue::Steered(_)));
+        steered.any(|clue| other.clues.iter().any(|its| clue.fits(its)))
+    }
+
+    /// The cause speaks for both, or else the one from the lowest block, so that the report depends little on timing.
     fn folded_with(self, newer: Finding) -> Finding {
-        let order = |it: &Finding| it.fault.site.as_ref().map(|site| [2, 1, 0].map(|axis| site.block[axis]));
-        let (mut first, second) = if order(&self) <= order(&newer) { (self, newer) } else { (newer, self) };
+        let order = |it: &Finding, other: &Finding| {
+            (it.follows_from(other), it.fault.site.as_ref().map(|site| [2, 1, 0].map(|axis| site.block[axis])))
+        };
+        let (mut first, second) =
+            if order(&self, &newer) <= order(&newer, &self) { (self, newer) } else { (newer, self) };
         first.fault.count += second.fault.count;
         for site in second.fault.sites() {
             if first.fault.sites().all(|known| known.place() != site.place()) {

@@ -117,9 +117,15 @@ mod race {
             let both = if matches!(code, Fermi(_)) { ["STS [R2], R2", "LDS R6"] } else { ["R2G.U32.U32", "MOV R6"] };
             finds(Race, code, &both);
         });
-        after_barrier("STS [RZ], R0", "R2G.U32.U32 g[0x8], R0", |code| {
+        after_barrier("SHR.U32 R6, R0, 0x5; STS [RZ], R6", "SHR R6, R0, 0x5; R2G.U32.U32 g[0x8], R6", |code| {
             finds(Race, code, &["warp 1 writes", "warp 0 writes"])
         });
+        after_barrier("STS [RZ], R0", "R2G.U32.U32 g[0x8], R0", |code| finds(Race, code, &["lanes 0 and 1 of warp 0"]));
+        let first_warp_counts =
+            "ISETP.GE.AND P0, pt, R0, 0x20, pt; @P0 EXIT; LDS R6, [RZ]; IADD R6, R6, 0x1; STS [RZ], R6";
+        let tesla = "MVI R7, 0x20; ISET.C0 o[0x7f], R0, R7, GE; RET C0.NE; MOV R6, g[0x8]; IADD32I R6, R6, 0x1;
+                     R2G.U32.U32 g[0x8], R6";
+        after_barrier(first_warp_counts, tesla, |code| finds(Race, code, &["lanes 0 and 1 of warp 0 both count"]));
         let first_warp_reads = "ISETP.LT.AND P0, pt, R0, 0x20, pt; @P0 LDS R6, [R5]; @!P0 STS [R2], R2";
         let tesla =
             "MVI R7, 0x20; ISET.C0 o[0x7f], R0, R7, LT; MOV R6 (C0.NE), g[A2+0x8]; R2G.U32.U32 g[A1+0x8] (C0.EQ), R2";
@@ -192,7 +198,9 @@ mod init {
     #[test]
     fn what_decides_nothing_is_no_error() {
         silent(Fermi("LD R5, [R4]; IADD R5, R5, 0x1; STS [R2], R5; ST [R3], R0"));
-        silent(Fermi("LD R5, [R4]; ST [R3], R5; ST [R3], R0"));
+        // Two blocks that each changed the same word twice would race.
+        let one_block = "S2R R5, SR_CTAid_X; ISETP.NE.AND P0, pt, R5, RZ, pt; @P0 EXIT";
+        silent(Fermi(&format!("{one_block}; LD R5, [R4]; ST [R3], R5; ST [R3], R0")));
         silent(Fermi("STS.U8 [R2], R0; LDS R5, [R2]; LOP.AND R5, R5, 0xff; ST [R3], R5"));
         silent(Fermi("LD R5, [R4]; ISETP.GE.AND P0, pt, R0, RZ, pt; SEL R5, R0, R5, P0; ST [R3], R5"));
         silent(Tesla("MVI.U16 R5L, 0x7; I2I.U32.U16 R6, R5L; GST.U32 global14[R3], R6"));

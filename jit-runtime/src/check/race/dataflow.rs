@@ -3,7 +3,7 @@
 use warplift_translator::ir::{Access, Inst, Op, Pred, Reg, Space};
 
 /// Bits whose meaning is the caller's.
-pub(super) type Facts = u8;
+pub(super) type Facts = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holder {
@@ -60,7 +60,11 @@ impl Trace {
 
     /// The facts of the predicates that guard an instruction.
     pub fn guard(&self, inst: &Inst) -> Facts {
-        inst.guard.inputs().fold(0, |all, pred| all | self.get(Holder::Pred(pred)))
+        self.each_guard(inst).fold(0, |all, facts| all | facts)
+    }
+
+    pub fn each_guard(&self, inst: &Inst) -> impl Iterator<Item = Facts> {
+        inst.guard.inputs().map(|pred| self.get(Holder::Pred(pred)))
     }
 
     /// Goes past an instruction. `rule` gives each op's facts from its index, the op, and its operands' facts.

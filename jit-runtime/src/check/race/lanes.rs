@@ -10,6 +10,14 @@ const TESTS: usize = 4;
 /// How many other accesses may come between a store and the load that looks for its winner.
 const PATIENCE: u32 = 4;
 
+/// A load whose value a store is about to count up or down.
+#[derive(Clone, Copy)]
+pub(super) struct Count {
+    pub pc: Pc,
+    pub space: Space,
+    pub addresses: Row,
+}
+
 /// Lanes of one store that wrote different values to one address. The card keeps one, and doesn't say which.
 #[derive(Clone, Copy)]
 pub(super) struct Clash {
@@ -17,19 +25,24 @@ pub(super) struct Clash {
     pub space: Space,
     pub address: u64,
     pub lanes: [usize; 2],
+    /// Whether the values were equal only because each lane counted from the same one.
+    pub is_count: bool,
     patience: u32,
 }
 
 impl Clash {
-    pub fn find(pc: Pc, group: &Group, data: [&Row; 4]) -> Option<Clash> {
+    pub fn find(pc: Pc, group: &Group, data: [&Row; 4], count: Option<&Count>) -> Option<Clash> {
+        let counting =
+            count.filter(|it| it.space == group.space).map_or(0, |it| equal_lanes(&it.addresses, &group.low));
         let (bits, words) = (u32::MAX >> (32 - 8 * group.bytes.min(4)), &data[..group.bytes.div_ceil(4) as usize]);
         let mut left = group.lanes;
         while let Some(first) = each_lane(left).next() {
             let fellows = left & equal_lanes(&group.low, &Row([group.low.0[first]; LANES]));
             let differs = |&lane: &usize| words.iter().any(|row| (row.0[lane] ^ row.0[first]) & bits != 0);
-            if let Some(other) = each_lane(fellows & !(1 << first)).find(differs) {
+            let is_count = counting >> first & 1 == 1;
+            if let Some(other) = each_lane(fellows & !(1 << first)).find(|lane| is_count || differs(lane)) {
                 let (space, address) = (group.space, group.address(first));
-                return Some(Clash { pc, space, address, lanes: [first, other], patience: PATIENCE });
+                return Some(Clash { pc, space, address, lanes: [first, other], is_count, patience: PATIENCE });
             }
             left &= !fellows;
         }

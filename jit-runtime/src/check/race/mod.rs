@@ -12,6 +12,7 @@ mod lanes;
 mod order;
 mod record;
 mod roles;
+mod sources;
 
 pub(crate) use global::History;
 pub(crate) use roles::Roles;
@@ -23,12 +24,13 @@ use crate::observe::{Executed, Release};
 use crate::state::{CALL_ARGUMENTS, Context};
 use global::Global;
 use judge::{Conflict, Judge, Touch};
-use lanes::{Clash, Tests};
+use lanes::{Clash, Count, Tests};
 use order::{Order, Signalling};
 use record::{Class, Record, Region};
 use std::ops::Range;
 use std::sync::PoisonError;
 use warplift_translator::ir::{Barrier, LANES, Op, Pc, Space};
+use warplift_translator::state::Row;
 
 /// The most reads of shared memory that are put off.
 const LOG_LIMIT: usize = 1024;
@@ -38,6 +40,8 @@ struct WarpState {
     tests: Tests,
     /// It is no race if the lanes go on to look at who won.
     clash: Option<Clash>,
+    /// Its last load of something to count from.
+    count: Option<Count>,
 }
 
 /// What the check knows of a block's shared memory.
@@ -90,7 +94,7 @@ impl<'a> Races<'a> {
     /// Reports what was still open when a block ended.
     pub fn finish_block(&mut self, reporter: &mut Reporter) {
         for (index, warp) in self.warps.iter_mut().enumerate() {
-            warp.clash.take().into_iter().for_each(|clash| describe::clash(clash, index, reporter));
+            warp.clash.take().into_iter().for_each(|clash| describe::clash(clash, index, self.roles, reporter));
         }
         if self.order.has_started() {
             self.catch_up(reporter);
@@ -162,7 +166,10 @@ impl<'a> Races<'a> {
             self.report(group.space, reporter);
         }
         if let (true, Op::Store(_, values)) = (crowded, op) {
-            self.look_for_clash(executed, Clash::find(pc, group, values.map(|it| executed.word(it, 0))), reporter);
+            self.look_for_clash(executed, group, values.map(|it| executed.word(it, 0)), reporter);
+        }
+        if self.roles.sources(pc).is_counted {
+            self.warps[warp].count = Some(Count { pc, space: group.space, addresses: group.low });
         }
     }
 
@@ -280,22 +287,29 @@ impl<'a> Races<'a> {
     }
 
     fn report(&mut self, space: Space, reporter: &mut Reporter) {
-        self.conflicts.drain(..).for_each(|it| describe::conflict(it, space, &self.order, self.passed, reporter));
+        self.conflicts
+            .drain(..)
+            .for_each(|it| describe::conflict(it, space, &self.order, self.roles, self.passed, reporter));
     }
 
     #[inline(never)]
-    fn look_for_clash(&mut self, executed: &Executed, clash: Option<Clash>, reporter: &mut Reporter) {
-        let (Some(clash), warp) = (clash, executed.warp.index as usize) else { return };
-        let may_be_meant = self.roles.of(executed.pc).may_be_read_back;
+    fn look_for_clash(&mut self, executed: &Executed, group: &Group, data: [&Row; 4], reporter: &mut Reporter) {
+        let (pc, warp) = (executed.pc, executed.warp.index as usize);
+        let count =
+            self.warps[warp].count.as_ref().filter(|count| self.roles.sources(pc).counts_from == Some(count.pc));
+        let Some(clash) = Clash::find(pc, group, data, count) else { return };
+        let may_be_meant = self.roles.of(pc).may_be_read_back;
         let due = if may_be_meant { self.warps[warp].clash.replace(clash) } else { Some(clash) };
-        due.into_iter().for_each(|clash| describe::clash(clash, warp, reporter));
+        due.into_iter().for_each(|clash| describe::clash(clash, warp, self.roles, reporter));
     }
 
     #[inline(never)]
     fn follow_clash(&mut self, warp: usize, is_matched_load: bool, group: &Group, reporter: &mut Reporter) {
         let open = &mut self.warps[warp].clash;
         open.take_if(|clash| is_matched_load && clash.is_read_back_by(group));
-        open.take_if(Clash::is_overdue).into_iter().for_each(|clash| describe::clash(clash, warp, reporter));
+        open.take_if(Clash::is_overdue)
+            .into_iter()
+            .for_each(|clash| describe::clash(clash, warp, self.roles, reporter));
     }
 }
 
@@ -324,8 +338,9 @@ fn judge(mut judge: Judge, executed: &Executed, op: &Op, group: &Group, tests: &
     match op {
         Op::Store(_, values) => {
             let data = values.map(|value| executed.word(value, 0));
-            let is_flag = judge.touch.record.class() == Class::Flag;
-            return judge.write(data, if is_flag { 0 } else { tests.marking(group, data[0]) });
+            // Who gets a word that is claimed with a thread's own value depends on the order, so that is no mere mark.
+            let may_mark = judge.touch.record.class() != Class::Flag && !judge.roles.sources(executed.pc).is_personal;
+            return judge.write(data, if may_mark { tests.marking(group, data[0]) } else { 0 });
         }
         Op::Load(_) if role.polls => {}
         Op::Load(_) => judge.read(),

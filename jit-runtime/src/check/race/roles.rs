@@ -2,6 +2,7 @@
 
 use super::dataflow::{Facts, Trace};
 use super::order::Signalling;
+use super::sources::{self, Sources};
 use std::ops::RangeInclusive;
 use warplift_translator::ir::{AtomicOp, Flow, Func, Guard, Inst, Join, Op, Pc, Program, Relation, Space};
 
@@ -31,6 +32,7 @@ pub(super) struct Role {
 /// A kernel's roles.
 pub(crate) struct Roles {
     roles: Vec<Role>,
+    sources: Vec<Sources>,
     pub(super) signalling: Signalling,
     /// The narrowest store that can go to global memory, and to shared memory, as a power of two up to a word.
     pub(super) narrowest: [Option<u32>; 2],
@@ -57,7 +59,7 @@ impl Roles {
             let reaching = writes.filter_map(Op::access).filter(|it| [space, Space::Generic].contains(&it.space));
             reaching.map(|access| access.width.bytes().min(4).ilog2()).min()
         });
-        Roles { roles, signalling, narrowest }
+        Roles { roles, sources: sources::find(insts), signalling, narrowest }
     }
 
     /// Whether the check needs a launch's blocks on one host thread.
@@ -68,6 +70,11 @@ impl Roles {
     #[inline(always)]
     pub(super) fn of(&self, pc: Pc) -> Role {
         self.roles[pc as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn sources(&self, pc: Pc) -> &Sources {
+        &self.sources[pc as usize]
     }
 }
 
