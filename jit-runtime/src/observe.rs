@@ -99,13 +99,13 @@ impl Executed<'_> {
     }
 
     /// Where a lane's access went. A generic address becomes a global, shared or local one.
-    #[inline]
+    #[inline(always)]
     pub fn address(&self, access: &Access, lane: usize) -> (Space, u64) {
         resolve_generic(access.space, self.asked_address(access, lane) & self.view.address_mask(access.width))
     }
 
     /// The address that a lane gave, with any low bits that the card drops.
-    #[inline]
+    #[inline(always)]
     pub fn asked_address(&self, access: &Access, lane: usize) -> u64 {
         let wide = self.inst.ops[usize::from(access.base.0)].result() == Type::Words(2);
         let word = |word| self.word(access.base, word).0[lane];

@@ -193,6 +193,7 @@ pub enum Op {
 
 impl Op {
     /// The type of its result.
+    #[inline]
     pub fn result(&self) -> Type {
         match self {
             Op::Const(_) | Op::Reg(_) | Op::Special(_) | Op::BarrierTally(_) | Op::Word(..) | Op::Ballot(_) => {
@@ -210,6 +211,7 @@ impl Op {
     }
 
     /// The memory that it touches.
+    #[inline]
     pub fn access(&self) -> Option<&Access> {
         match self {
             Op::Load(access)
