@@ -8,7 +8,7 @@ use warplift_jit_runtime::{Device, KernelEstimate};
 const LEAST_SHOWN: f64 = 0.1;
 const SIZES_SHOWN: usize = 4;
 const CAVEAT: &str = "Estimates come from a model that is not cycle-accurate. Against times published for real cards, it is \
-                      typically off by 1.15 times, and by up to 2.\n";
+                      typically off by 1.2 times, and by up to 2.6.\n";
 
 /// Milliseconds, to four figures.
 pub fn milliseconds(seconds: f64) -> String {

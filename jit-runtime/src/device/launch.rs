@@ -2,7 +2,7 @@
 
 use super::Device;
 use crate::check::Checker;
-use crate::estimate::{Images, Sampler, Survey};
+use crate::estimate::{Sampler, Survey};
 use crate::launch::Shape;
 use crate::observe::{Observer, Observers};
 use crate::platform::{DefaultFloatMode, with_stack};
@@ -99,7 +99,7 @@ impl Device {
         }
         runnable.roles.iter().for_each(|_| self.races.start_launch());
         let estimating = self.ledger.as_ref().zip(runnable.steps.as_ref());
-        let survey = estimating.and_then(|(ledger, steps)| ledger.survey(&job.context, steps, self.images(kernel)));
+        let survey = estimating.and_then(|(ledger, steps)| ledger.survey(&job.context, steps));
         let (outcome, interpreted) = blocks(&job, &|| self.observers(&job.context, &runnable, survey.as_ref()), pools);
         let (mut totals, printed) = (job.totals(interpreted), job.context.printer.finish());
         drop(job);
@@ -111,16 +111,6 @@ impl Device {
         let traced = self.trace.as_ref().map_or(Ok(0), TraceFile::finish_launch).map(|lines| totals.traced = lines);
         self.totals += totals;
         outcome.and(traced).and(runnable.roles.as_ref().map_or(Ok(()), |_| self.races.finish_launch()))
-    }
-
-    /// What a kernel's textures are bound to. One that has only texture objects may read anything.
-    fn images(&self, kernel: &Kernel) -> Images {
-        let bindings = &self.modules[&kernel.module.0.number].bindings.textures;
-        let bound = kernel.info().textures.iter().filter_map(|slot| bindings.get(&slot.name));
-        let each = bound.map(|(image, _)| Images { bytes: image.bytes(), texel_bytes: image.texel_bytes() });
-        let all =
-            each.reduce(|a, b| Images { bytes: a.bytes + b.bytes, texel_bytes: a.texel_bytes.max(b.texel_bytes) });
-        all.unwrap_or(Images { bytes: self.memory.used(), texel_bytes: 4 })
     }
 
     /// How long the next launch may wait for the compiler: a little at first, and then a small share of the time.

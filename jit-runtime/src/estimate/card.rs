@@ -17,6 +17,7 @@ pub(super) const LEAST_TRANSACTION: u64 = 44;
 pub(super) const WRITE_COST: f64 = 77.8 / 69.4;
 /// The first-level cache of a multiprocessor.
 pub(super) const L1_BYTES: u64 = 16 << 10;
+pub(super) const TEXTURE_CACHE_BYTES: u64 = 8 << 10;
 /// A store of part of a line takes a partition as long as this many sectors.
 pub(super) const PARTIAL_STORE_SECTORS: u64 = 5;
 
@@ -88,8 +89,13 @@ impl Card {
     }
 
     /// Sectors that one partition of the second-level cache moves in a core clock. No request takes less.
+    /// On Tesla only textures pass through it.
     pub fn l2_width(&self) -> u64 {
-        if self.profile.sm >= 30 { 4 } else { 2 }
+        match self.profile.sm {
+            ..20 => 1,
+            20..30 => 2,
+            30.. => 4,
+        }
     }
 
     /// Sectors a second.

@@ -33,14 +33,6 @@ impl Grid {
     }
 }
 
-/// The images that a kernel can fetch from.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Images {
-    /// In all, and in the largest texel.
-    pub bytes: u64,
-    pub texel_bytes: u32,
-}
-
 #[derive(Default)]
 pub(super) struct Findings {
     pub samples: Vec<Sample>,
@@ -51,20 +43,19 @@ pub(crate) struct Survey<'a> {
     pub(super) card: Card,
     pub(super) steps: &'a Steps,
     pub(super) grid: Grid,
-    pub(super) images: Images,
     pub(super) plan: Plan,
     found: Mutex<Findings>,
 }
 
 impl<'a> Survey<'a> {
     /// `budget` is in warp instructions.
-    pub(super) fn new(card: Card, steps: &'a Steps, shape: &Shape, images: Images, budget: u64) -> Survey<'a> {
+    pub(super) fn new(card: Card, steps: &'a Steps, shape: &Shape, budget: u64) -> Survey<'a> {
         let multiprocessors = card.profile.multiprocessors.into();
         let grid = Grid { blocks: shape.blocks(), multiprocessors, room: (shape.resident / multiprocessors).max(1) };
         // Caches are judged by what two neighbours share, and partitions by all the blocks that run together.
         let plan = Plan::new(grid.blocks, budget, if card.has_caches() { 2 } else { grid.resident() });
         let found = Mutex::new(Findings { samples: Vec::new(), work: vec![Work::default(); steps.0.len()] });
-        Survey { card, steps, grid, images, plan, found }
+        Survey { card, steps, grid, plan, found }
     }
 
     pub(super) fn add_sample(&self, sample: Sample) {

@@ -1,7 +1,7 @@
 //! A device's estimates so far, and how much more watching it can afford.
 
 use super::card::{Card, HOST_LINK};
-use super::launch::{Images, Survey};
+use super::launch::Survey;
 use super::model::{self, Verdict};
 use super::report::{Bottleneck, KernelEstimate, PlaceEstimate, SizeEstimate};
 use super::steps::Steps;
@@ -72,7 +72,7 @@ impl Ledger {
     }
 
     /// The survey of a launch, or `None` if it repeats the kernel's last and even one block can't be afforded.
-    pub fn survey<'a>(&self, context: &Context, steps: &'a Steps, images: Images) -> Option<Survey<'a>> {
+    pub fn survey<'a>(&self, context: &Context, steps: &'a Steps) -> Option<Survey<'a>> {
         let (shape, credit) = (context.shape, self.earned.saturating_sub(self.spent));
         let account = self.accounts.iter().find(|account| Arc::ptr_eq(&account.prepared, context.prepared));
         let last = account.and_then(|account| account.last.as_ref()).filter(|last| last.is_like(shape));
@@ -81,7 +81,7 @@ impl Ledger {
         }
         // A kernel's first launch may be its only one.
         let budget = if account.is_none() { MOST_FOR_A_LAUNCH } else { credit / 4 };
-        Some(Survey::new(self.card, steps, shape, images, budget.clamp(LEAST_FOR_A_LAUNCH, MOST_FOR_A_LAUNCH)))
+        Some(Survey::new(self.card, steps, shape, budget.clamp(LEAST_FOR_A_LAUNCH, MOST_FOR_A_LAUNCH)))
     }
 
     /// Enters a launch that has ended, and gives its time.

@@ -13,11 +13,12 @@ mod plan;
 mod report;
 mod sampler;
 mod steps;
+mod texture_cache;
 mod timeline;
 mod traffic;
 mod work;
 
-pub(crate) use launch::{Images, Survey};
+pub(crate) use launch::Survey;
 pub(crate) use ledger::{Ledger, Transfer};
 pub use report::{Bottleneck, KernelEstimate, PlaceEstimate, SizeEstimate};
 pub(crate) use sampler::Sampler;

@@ -115,12 +115,11 @@ impl Model<'_> {
         let sectors = self.shares(|work, _| work.sectors as f64);
         let all_sectors = sectors.iter().sum::<f64>() * grid.blocks as f64 / samples.len() as f64;
         let contended = traffic::contended_updates(samples, *grid) * card.contended_atomic * card.clock_ratio;
-        let texels = f64::from(32 * self.survey.images.texel_bytes);
         vec![
             Bound {
                 cause: Bottleneck::Memory,
                 seconds: traffic::dram_bytes(self.survey, self.found) / card.dram_rate(),
-                shares: self.shares(|work, _| work.dram_bytes as f64 + work.textures as f64 * texels),
+                shares: self.shares(|work, _| (work.dram_bytes + work.fetched_bytes) as f64),
             },
             Bound { cause: Bottleneck::Memory, seconds: all_sectors / card.l2_rate(), shares: sectors },
             Bound {

@@ -4,6 +4,7 @@ use super::caches::{Caches, Route, Visit, WHOLE_LINE};
 use super::card::{Card, LEAST_TRANSACTION, LINE, PARTITION_BYTES, SECTOR, WRITE_COST};
 use super::launch::Survey;
 use super::steps::Unit;
+use super::texture_cache::TextureCache;
 use super::timeline::{self, WarpClock};
 use super::work::{Sample, Stream, Work};
 use crate::MemoryAccess::{self, *};
@@ -12,7 +13,7 @@ use crate::observe::{Executed, Observer, Release};
 use crate::state::Context;
 use crate::stats::{Request, each_request};
 use crate::view::View;
-use warplift_translator::ir::{Flow, Guard, LANES, Op};
+use warplift_translator::ir::{Flow, Guard, LANES, Op, TextureOp};
 
 /// The plan hears of a long block's instructions this many at a time.
 const REPORT_EVERY: u64 = 1 << 12;
@@ -36,6 +37,7 @@ pub(crate) struct Sampler<'a> {
     work: Vec<Work>,
     clocks: Vec<WarpClock>,
     caches: Caches,
+    texture_cache: TextureCache,
     recent: [u64; RECENT_LINES],
     stream: Stream,
 }
@@ -44,7 +46,8 @@ impl<'a> Sampler<'a> {
     pub fn new(context: &'a Context<'a>, survey: &'a Survey<'a>) -> Sampler<'a> {
         let caches = Caches::new(&survey.card, survey.grid.neighbours(), survey.grid.resident());
         let (card, work, clocks) = (survey.card, Vec::new(), Vec::new());
-        Sampler { context, survey, card, sample: None, work, clocks, caches, recent: [0; _], stream: Stream::LOCAL }
+        let (texture_cache, stream) = (TextureCache::new(), Stream::LOCAL);
+        Sampler { context, survey, card, sample: None, work, clocks, caches, texture_cache, recent: [0; _], stream }
     }
 
     fn finish_block(&mut self) {
@@ -131,6 +134,20 @@ impl<'a> Sampler<'a> {
         Delay { replays: lines.saturating_sub(1), latency: latency.into() }
     }
 
+    fn fetch(&mut self, executed: &Executed, op: &TextureOp) {
+        let (work, first) = (&mut self.work[executed.pc as usize], executed.lanes.trailing_zeros() as usize);
+        let footprint = self.context.textures.footprint(op, first, |value| executed.word(value, 0));
+        work.textures += footprint.as_ref().map_or(1, |it| u64::from(it.image.texel_bytes().div_ceil(4)));
+        let (Some(footprint), Some(sample)) = (footprint, &mut self.sample) else { return };
+        let misses = self.texture_cache.fetch(&footprint, executed.lanes);
+        let image = Stream { address: footprint.image.address, size: footprint.image.bytes(), is_written: false };
+        let (fetched, bytes) = (sample.images.entry(image).or_default(), misses.sectors * SECTOR);
+        work.sectors += misses.sectors;
+        work.fetched_bytes += bytes;
+        fetched.all += bytes;
+        fetched.scattered += if misses.are_scattered { bytes } else { 0 };
+    }
+
     fn contend(&mut self, executed: &Executed, line: u64, updates: u64) {
         self.work[executed.pc as usize].contended += updates;
         self.sample.iter_mut().for_each(|sample| *sample.contended.entry(line).or_default() += updates);
@@ -150,8 +167,8 @@ impl<'a> Sampler<'a> {
     fn memory_delay(&mut self, executed: &Executed) -> Delay {
         let mut delay = Delay::default();
         for (index, op) in executed.inst.ops.iter().enumerate() {
-            if let Op::Texture(_) = op {
-                self.work[executed.pc as usize].textures += 1;
+            if let Op::Texture(texture) = op {
+                self.fetch(executed, texture);
                 // Most fetches hit the texture cache, which is hardly quicker than the second-level one.
                 delay.latency = u64::from(self.card.latencies.dram / 2);
             } else if op.access().is_some() && !executed.is_uniform(index) {
@@ -174,6 +191,7 @@ impl Observer for Sampler<'_> {
             self.clocks.clear();
             self.clocks.resize(self.context.shape.threads().div_ceil(LANES as u32) as usize, WarpClock::default());
             self.caches.clear();
+            self.texture_cache = TextureCache::new();
             self.recent.fill(u64::MAX);
         }
     }

@@ -1,10 +1,9 @@
 //! From what the sampled blocks moved, each alone, to what a launch asks of memory.
 
 use super::launch::{Findings, Grid, Survey};
-use super::work::{Sample, Stream};
+use super::work::{Fetched, Sample, Stream};
 use ahash::AHashMap;
 use std::collections::BTreeMap;
-use warplift_translator::ir::LANES;
 
 /// With fewer neighbouring blocks than this, and not all that run together, crowding of a partition can't be told.
 const CROWD: u64 = 24;
@@ -12,13 +11,29 @@ const CROWD: u64 = 24;
 /// Bytes to and from memory, as if all had gone at the rate of a stream.
 pub(super) fn dram_bytes(survey: &Survey, found: &Findings) -> f64 {
     let scale = survey.grid.blocks as f64 / found.samples.len() as f64;
-    let fetches = found.work.iter().map(|work| work.textures).sum::<u64>() as f64 * scale * LANES as f64;
-    let textures = (fetches * f64::from(survey.images.texel_bytes)).min(survey.images.bytes as f64);
+    let textures = texels(survey, &found.samples, scale);
     if survey.card.has_caches() {
         return textures + past_the_caches(survey, &found.samples, scale);
     }
     let bytes = found.work.iter().map(|work| work.dram_bytes).sum::<u64>() as f64 * scale;
     textures + bytes * crowding(&found.samples, survey.grid, survey.card.partitions())
+}
+
+/// Each part of an image moves once, since neighbours find it in the second-level cache. Scattered fetches find it there
+/// only in proportion to the image's size.
+fn texels(survey: &Survey, samples: &[Sample], scale: f64) -> f64 {
+    let mut totals: BTreeMap<Stream, Fetched> = BTreeMap::new();
+    for (image, fetched) in samples.iter().flat_map(|sample| &sample.images) {
+        let total = totals.entry(*image).or_default();
+        total.all += fetched.all;
+        total.scattered += fetched.scattered;
+    }
+    let bytes = |(image, total): (&Stream, &Fetched)| {
+        let size = image.size as f64;
+        let missing = (1.0 - f64::from(survey.card.profile.l2_cache) / size).max(0.0);
+        (total.all as f64 * scale).min(size) + (total.scattered as f64 * scale - size).max(0.0) * missing
+    };
+    totals.iter().map(bytes).sum()
 }
 
 #[derive(Default)]

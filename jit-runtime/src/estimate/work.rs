@@ -13,7 +13,10 @@ pub(super) struct Work {
     pub conflicts: u64,
     pub scattered: u64,
     pub retries: u64,
+    /// Passes through the texture unit, one for each word of a texel.
     pub textures: u64,
+    /// Bytes that missed the texture cache.
+    pub fetched_bytes: u64,
     /// Time at the second-level cache, in sectors.
     pub sectors: u64,
     pub dram_bytes: u64,
@@ -31,6 +34,7 @@ impl AddAssign for Work {
         self.scattered += other.scattered;
         self.retries += other.retries;
         self.textures += other.textures;
+        self.fetched_bytes += other.fetched_bytes;
         self.sectors += other.sectors;
         self.dram_bytes += other.dram_bytes;
         self.contended += other.contended;
@@ -61,6 +65,13 @@ pub(super) struct Moved {
     pub lines: Vec<u64>,
 }
 
+/// The bytes of an image that missed a block's texture cache.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Fetched {
+    pub all: u64,
+    pub scattered: u64,
+}
+
 /// One sampled block.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sample {
@@ -69,6 +80,7 @@ pub(super) struct Sample {
     /// Shader clocks that it would take with a multiprocessor's units always free.
     pub latency: u64,
     pub streams: AHashMap<Stream, Moved>,
+    pub images: AHashMap<Stream, Fetched>,
     /// On Tesla, what each memory partition moved, in 32nds of a byte.
     pub partitions: [u64; 8],
     /// Atomic updates that had to follow one another, for each line.

@@ -12,8 +12,8 @@ use warplift_translator::state::Row;
 #[derive(Debug)]
 pub(super) struct Texture {
     /// Largest first, and at least one.
-    levels: Vec<View>,
-    sampler: Sampler,
+    pub levels: Vec<View>,
+    pub sampler: Sampler,
     #[cfg(target_arch = "x86_64")]
     quick: Option<super::quick::Quick>,
 }

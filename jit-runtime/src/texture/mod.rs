@@ -2,6 +2,7 @@
 
 mod coordinates;
 pub(crate) mod descriptor;
+mod footprint;
 mod handle;
 mod image;
 mod mipmap;
@@ -13,6 +14,7 @@ mod surface;
 mod texels;
 mod view;
 
+pub(crate) use footprint::Footprint;
 pub(crate) use handle::{Objects, SurfaceObject, surface_descriptor};
 pub use image::{AddressMode, Filter, Image, ReadMode, Sampler, TexelType};
 

@@ -2,7 +2,7 @@
 
 use crate::support::Code::{self, Fermi, Tesla};
 use crate::support::Rig;
-use warplift_jit_runtime::{Bottleneck, Engine, KernelEstimate, Launch, Profile};
+use warplift_jit_runtime::{Bottleneck, Engine, Image, KernelEstimate, Launch, Profile, Sampler, TexelType};
 
 /// What a launch costs by itself.
 const LAUNCH: f64 = 5e-6;
@@ -50,6 +50,28 @@ fn a_stream_goes_at_the_rate_that_memory_reaches() {
 fn each_conflict_of_banks_is_one_more_pass() {
     let code = format!("LOP.AND R5, R2, 0x4; SHL R5, R5, 0x5; {}", "STS [R5], R0;".repeat(50));
     assert_is(estimate("gtx580", Fermi(&code), 960, 256), Bottleneck::BankConflicts, 60.0 * 8.0 * 50.0 * 4.0 / 1.544e9);
+}
+
+#[test]
+fn fetches_go_at_the_rate_of_the_texture_unit_unless_they_are_scattered() {
+    let fetches = |texels: u32| {
+        let random = format!(
+            "IMUL32I.U32.U32 R5, R5, 0x2c9277b5; IADD R5, R5, 0x3039; SHR.U32 R6, R5, {:#x}",
+            32 - texels.ilog2()
+        );
+        let fetches = format!("{random}; TLD.LZ.T R8, R6, 0x0, 1D, 0x1; IADD R7, R7, R8;").repeat(20);
+        let code = format!(".texture t --- .texture t, 0; {OWN_WORD}; MOV R7, RZ; {fetches} ST [R3], R7");
+        let mut rig = Rig::on(Profile::named("gtx580").unwrap(), Fermi(&code), |options| options.estimate = true);
+        let image = Image::plain(rig.device.allocate(4 * u64::from(texels)).unwrap(), TexelType::F32, 1, texels);
+        rig.device.bind_texture(rig.kernel.module(), "t", image, Sampler::default()).unwrap();
+        rig.launch(2048, 256).unwrap();
+        rig.device.take_estimates().remove(0)
+    };
+    let count = 2048.0 * 256.0 * 20.0;
+    // 64 units at the core clock; and for each fetch a sector of 32 bytes, from the second-level cache or from memory.
+    assert_is(fetches(1 << 10), Bottleneck::Textures, count / 64.0 / 772e6);
+    assert_is(fetches(1 << 17), Bottleneck::Memory, count / 12.0 / 772e6);
+    assert_is(fetches(1 << 23), Bottleneck::Memory, count * 32.0 / 170e9);
 }
 
 #[test]
