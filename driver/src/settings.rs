@@ -60,7 +60,7 @@ pub struct Settings {
     pub no_cache: bool,
     /// Macros for source, as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
-    /// Whether CUDA source is built for the debugger, even if it doesn't run under it.
+    /// Whether source is built for the debugger, even if it doesn't run under it.
     pub device_debug: bool,
     /// Folders in which source looks for headers.
     pub include_dirs: Vec<PathBuf>,

@@ -13,7 +13,7 @@ pub(super) struct SourceOptions {
     /// Search this folder for headers
     #[arg(short = 'I', long = "include", value_name = "DIR")]
     pub(super) include_dirs: Vec<PathBuf>,
-    /// Leave CUDA kernels unoptimised, and keep their variables for the debugger
+    /// Leave kernels unoptimised, and keep their variables for the debugger
     #[arg(short = 'G', long)]
     pub(super) device_debug: bool,
 }

@@ -101,6 +101,34 @@ fn print_takes_variables_arrays_members_and_arithmetic_in_one_lane_or_all() {
 }
 
 #[test]
+fn opencl_has_variables_in_every_space_and_vectors() {
+    let prints = [
+        ("point", "{count = 3, place = {x = 1.0, y = 2.0, z = 3.0, w = 4.0}}"),
+        ("bytes.s7", "2"),
+        ("*second", "7"),
+        ("tile[1][0..3]", "{0, 10, 20}"),
+        ("spare[3]", "1.5"),
+        ("primes", "{2, 3, 5}"),
+        ("*scale", "9"),
+    ];
+    let script: String = prints.iter().map(|(what, _)| format!("print {what}\n")).collect();
+    let scratch = Scratch::new();
+    scratch.copy("tests/cli/variables.cl", "k.cl");
+    scratch.write("script", format!("break 17 if i == 2\ncontinue\n{script}break doubled\ncontinue\nbt"));
+    let buffers = "buffers = { o = { type = 'f32', count = 8 }, s = { type = 'i32', values = [9] } }";
+    let launch = "{ kernel = 'k', grid = [1], block = [8], args = ['o', { local = 32 }, 's'] }";
+    for bits in [32, 64] {
+        scratch.write("case.toml", format!("module = 'k.cl'\npointer_bits = {bits}\n{buffers}\nlaunch = [{launch}]"));
+        let mut command = scratch.program(WARPLIFT);
+        command.args(["debug", "case.toml"]).stdin(std::fs::File::open(scratch.path("script")).unwrap());
+        let said = Said::from(command.output().unwrap()).is(0, &["#0 doubled(from = shared 0x", "at k.cl:17"]);
+        for (what, value) in prints {
+            assert!(said.out.contains(&format!("\n{what} = {value}\n")), "{what}: {}", said.out);
+        }
+    }
+}
+
+#[test]
 fn the_call_stack_has_inlined_and_recursive_calls() {
     let script = "break 27 if threadIdx.x == 5\nc\nstep\nbt\nfinish\nnext\ndelete\nbreak factorial if n == 1\nc\nbt\nframe 2\nprint n";
     let inlined = "by = 5) at k.cu:15\n  #1 k(out = 0x";

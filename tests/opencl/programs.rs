@@ -164,9 +164,13 @@ fn counts_the_debugger_and_dumps_are_served() {
     assert!(kept("cl").starts_with("kernel void saxpy") && kept("ptx").contains(".entry saxpy"));
     assert!(kept("sass").contains("FFMA"));
     let script = host.folder.path().join("script");
-    fs::write(&script, "print x[3] f32\ncontinue\n").unwrap();
+    fs::write(&script, "print x[3] f32\nbreak 3 if i == 4\ncontinue\nprint x[i]\ndelete\ncontinue\n").unwrap();
     let ran = run(warplift().args(["exec", "--debug", "--"]).arg(&host.path).stdin(fs::File::open(script).unwrap()));
-    assert!(["launch of saxpy", "3.0", "done"].iter().all(|it| ran.succeeded().stdout.contains(it)), "{}", ran.stdout);
+    assert!(
+        ["launch of saxpy", "3.0", "x[i] = 4.0", "done"].iter().all(|it| ran.succeeded().stdout.contains(it)),
+        "{}",
+        ran.stdout
+    );
 }
 
 fn a_module_replaces_a_kernel() {

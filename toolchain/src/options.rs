@@ -15,7 +15,7 @@ pub struct CompileOptions {
     pub opt_level: u8,
     /// Whether to keep source lines, for reports.
     pub lines: bool,
-    /// Whether CUDA source is left unoptimised, with its variables described for the debugger.
+    /// Whether source is left unoptimised, with its variables described for the debugger.
     pub debug: bool,
     /// Whether to flush single-precision denormals.
     pub flush_denormals: bool,

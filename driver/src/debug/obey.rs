@@ -95,8 +95,11 @@ impl Debugger {
     fn print(&self, print: Print, stepper: &Stepper) -> Shown {
         let (focus, buffers) = (self.focus, &self.buffers[..]);
         let thread = Thread::new(stepper, buffers, focus.lane, focus.depth);
+        // A variable hides a buffer of its name, but only a buffer can be followed by a type.
+        let is_expression = print.expression.is_ok();
+        let is_hidden = |name: &str| is_expression && thread.declares(name);
         match (print.plain, print.expression) {
-            (Ok(plain), _) if !thread.declares(&plain.name) && show::knows(stepper, buffers, &plain.name) => {
+            (Ok(plain), _) if !is_hidden(&plain.name) && show::knows(stepper, buffers, &plain.name) => {
                 show::print(stepper, buffers, &plain)
             }
             (_, Err(why)) => Err(why),

@@ -135,6 +135,8 @@ pub enum Type {
     Array(TypeId, Option<u64>),
     /// A struct, a class or a union, of so many bytes.
     Record(u64, Vec<Member>),
+    /// A pointer that holds an address in shared memory, as OpenCL's `__local` ones do.
+    SharedPointer(TypeId),
 }
 
 /// Part of a record.

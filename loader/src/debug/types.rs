@@ -5,6 +5,9 @@ use super::{Member, Type, TypeId};
 use gimli::{AttributeValue, UnitOffset};
 use std::collections::HashMap;
 
+/// PTX's number for shared memory, as an address class.
+const SHARED: u64 = 8;
+
 pub(super) struct Types<'r, 'a> {
     unit: &'r Unit<'a>,
     known: HashMap<Option<UnitOffset>, TypeId>,
@@ -48,6 +51,12 @@ impl<'r, 'a> Types<'r, 'a> {
         let size = number(entry, gimli::DW_AT_byte_size);
         Some(match entry.tag() {
             gimli::DW_TAG_base_type => base(entry, size?.try_into().ok()?)?,
+            gimli::DW_TAG_pointer_type if address_class(entry) == Some(SHARED) => {
+                Type::SharedPointer(self.inner(entry, types))
+            }
+            gimli::DW_TAG_array_type if entry.attr_value(gimli::DW_AT_GNU_vector).is_some() => {
+                self.vector(entry, types)?
+            }
             gimli::DW_TAG_pointer_type => Type::Pointer(self.inner(entry, types)),
             gimli::DW_TAG_reference_type | gimli::DW_TAG_rvalue_reference_type => {
                 Type::Reference(self.inner(entry, types))
@@ -78,6 +87,20 @@ impl<'r, 'a> Types<'r, 'a> {
         })
     }
 
+    /// OpenCL's vectors have members, as CUDA's do.
+    fn vector(&mut self, entry: &Entry<'a>, types: &mut Vec<Type>) -> Option<Type> {
+        let count = length(self.unit.children(entry).ok()?.first()?).filter(|&count| count <= 16)?;
+        let named = |it: &Entry<'a>| self.unit.target(it, gimli::DW_AT_type);
+        let unaliased = std::iter::successors(named(entry), named);
+        let bytes =
+            unaliased.take(DEPTH_LIMIT).find_map(|it| number(&it, gimli::DW_AT_byte_size)).filter(|&it| it <= 8)?;
+        let ty = self.inner(entry, types);
+        let name =
+            |index: u64| if count <= 4 { ["x", "y", "z", "w"][index as usize].into() } else { format!("s{index:x}") };
+        let member = |index| Member { name: Some(name(index)), ty, offset: index * bytes, bits: None };
+        Some(Type::Record(count.next_power_of_two() * bytes, (0..count).map(member).collect()))
+    }
+
     fn member(&mut self, entry: &Entry<'a>, types: &mut Vec<Type>) -> Option<Member> {
         [gimli::DW_TAG_member, gimli::DW_TAG_inheritance].contains(&entry.tag()).then_some(())?;
         // A static member has no place here.
@@ -106,6 +129,13 @@ fn base(entry: &Entry, bytes: u8) -> Option<Type> {
         gimli::DW_ATE_float => Type::Float(bytes),
         _ => Type::Integer { bytes, is_signed: [gimli::DW_ATE_signed, gimli::DW_ATE_signed_char].contains(&encoding) },
     })
+}
+
+fn address_class(pointer: &Entry) -> Option<u64> {
+    match pointer.attr_value(gimli::DW_AT_address_class)? {
+        AttributeValue::AddressClass(class) => Some(class.0),
+        value => value.udata_value(),
+    }
 }
 
 fn length(subrange: &Entry) -> Option<u64> {

@@ -79,13 +79,16 @@ impl<'a> Compiler<'a> {
         let needs = |missing| Error::MissingTool(format!("this is OpenCL source, and {missing}"));
         let clang = find::clang().map_err(needs)?;
         let libclc = find::libclc(Some(&clang), base.pointer_width).map_err(needs)?;
-        let target = if base.pointer_width == PointerWidth::Bits64 { "nvptx64--nvidiacl" } else { "nvptx--nvidiacl" };
+        let processor = if base.pointer_width == PointerWidth::Bits64 { "nvptx64" } else { "nvptx" };
+        // For libclc's `nvidiacl`, LLVM casts `__local` arguments to global memory, and only its optimiser undoes that.
+        let target = format!("{processor}--{}", if base.debug { "nvcl" } else { "nvidiacl" });
         let extensions = format!("-cl-ext=-all,+{}", EXTENSIONS.join(",+"));
         let mut words: Vec<OsString> =
-            LANGUAGE.iter().chain(&["-target", target, "-Xclang", &extensions]).map(Into::into).collect();
+            LANGUAGE.iter().chain(&["-target", target.as_str(), "-Xclang", &extensions]).map(Into::into).collect();
         words.extend(job::LINE_WORDS.iter().filter(|_| base.lines).map(Into::into));
         words.extend(job::assembler_words().iter().map(Into::into));
         words.extend(options.words.iter().map(Into::into));
+        words.extend(["-O0", "-g"].iter().filter(|_| base.debug).map(Into::into));
         for folder in &base.include_dirs {
             words.extend(["-I".into(), std::path::absolute(folder)?.into()]);
         }
@@ -222,9 +225,18 @@ pub(super) fn constants_as_global(ptx: &str) -> String {
     ptx.split_inclusive('\n').map(moved).collect()
 }
 
+/// LLVM declares the `__local` variable `k.tile` as `k_$_tile`, but keeps the first name in its debugging data.
+fn with_valid_debug_names(ptx: &str) -> String {
+    let mended = |line: &str| match line.split_once(' ') {
+        Some((ty @ (".b32" | ".b64"), name)) if !name.starts_with('.') => format!("{ty} {}", name.replace('.', "_$_")),
+        _ => line.to_owned(),
+    };
+    ptx.split_inclusive('\n').map(mended).collect()
+}
+
 /// Adds what clang leaves out: the launch's variable, the kernels' limits, and their signatures.
 fn finish(ptx: &str, kernels: &[Signature], max_registers: Option<u32>) -> String {
-    let mut ptx = constants_as_global(ptx);
+    let mut ptx = with_valid_debug_names(&constants_as_global(ptx));
     if ptx.contains(LAUNCH_SYMBOL)
         && let Some(end) = find_after(&ptx, ".address_size", "\n")
     {

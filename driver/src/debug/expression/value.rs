@@ -19,6 +19,7 @@ pub enum Ty {
     Field(Element, Range<u8>),
     Enumeration(Element, TypeId),
     Pointer(Box<Ty>),
+    SharedPointer(Box<Ty>),
     Reference(Box<Ty>),
     Array(Box<Ty>, Option<u64>),
     /// Of so many bytes.
@@ -62,6 +63,7 @@ impl Ty {
             Type::Float(bytes) => Ty::Scalar(Element::from_name(&format!("f{}", 8 * u32::from(bytes)))?),
             Type::Enumeration(bytes, _) => Ty::Enumeration(integer(bytes, bytes >= 4)?, id),
             Type::Pointer(to) => Ty::Pointer(inner(to)?),
+            Type::SharedPointer(to) => Ty::SharedPointer(inner(to)?),
             Type::Reference(to) => Ty::Reference(inner(to)?),
             Type::Array(element, length) => Ty::Array(inner(element)?, length),
             Type::Record(bytes, _) => Ty::Record(bytes, id),
@@ -90,7 +92,7 @@ impl Reader<'_> {
         match ty {
             Ty::Opaque | Ty::Bool => 1,
             Ty::Scalar(element) | Ty::Field(element, _) | Ty::Enumeration(element, _) => element.size() as u64,
-            Ty::Pointer(_) | Ty::Reference(_) => self.pointer_bytes,
+            Ty::Pointer(_) | Ty::SharedPointer(_) | Ty::Reference(_) => self.pointer_bytes,
             Ty::Array(element, length) => self.size_of(element).saturating_mul(length.unwrap_or(0)),
             Ty::Record(bytes, _) => *bytes,
         }
@@ -160,6 +162,7 @@ impl Reader<'_> {
                 Value::of_bits(*element, field)
             }
             Ty::Pointer(to) => Value::Pointer(self.pointee(&object, to)?),
+            Ty::SharedPointer(to) => Value::Pointer(Object { space: Space::Shared, ..self.pointee(&object, to)? }),
             Ty::Array(element, _) => Value::Pointer(object.part((**element).clone(), 0)),
             Ty::Opaque | Ty::Reference(_) | Ty::Record(..) => Value::Object(object),
         })
