@@ -4,6 +4,7 @@
 //! what that stage makes of it. `WARPLIFT_BLESS=1` rewrites that part, for review as a diff.
 
 mod limits;
+mod short_paths;
 
 use std::path::Path;
 use warplift_loader::{Kernel, Module};

@@ -91,7 +91,12 @@ impl Backend {
     ) -> Result<Compiled, CompileError> {
         let (target, verifies) = (self.target(request.block), self.checks_everything || cfg!(debug_assertions));
         let features = target.features();
-        let abilities = Abilities { modern: features.modern, wide: features.wide, exact_sfu: request.exact_sfu };
+        let abilities = Abilities {
+            modern: features.modern,
+            wide: features.wide,
+            compares_unsigned: features.mask_registers,
+            exact_sfu: request.exact_sfu,
+        };
         let conditions = Conditions { abilities, vector_lanes: features.lanes, verifies, lists, go_on };
         let plan = Plan::new(program, request, &conditions)?;
         let emit::Emitted { function, intrinsics, tables } =

@@ -52,6 +52,8 @@ pub enum Guess {
     /// The warp is away from the edges of its data: no affine index is clamped, and no test of bounds fails. Where it
     /// isn't, a second form of the region runs.
     Interior,
+    /// All of a region's guards that are the same for the whole block pass, so one test can stand for them.
+    Block,
     /// A load doesn't touch what an earlier store in its region wrote.
     Disjoint,
     /// No carry or wrap falls between the lanes of an affine value.

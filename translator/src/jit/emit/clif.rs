@@ -17,6 +17,9 @@ use std::mem::offset_of;
 /// Accesses are in range by construction, and need not be aligned on the host.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 
+/// Where prefetching remembers its streams in the stack slot. A wrong address there costs only time.
+pub(super) const LAST_ADDRESSES: std::ops::Range<usize> = 16..TEMPORARIES;
+
 /// Where the temporaries start in the stack slot. Each region's own scratch space follows them.
 pub(super) const TEMPORARIES: usize = size_of::<Row>();
 
@@ -55,6 +58,10 @@ pub(super) struct Clif<'a> {
     pub thorough: bool,
     /// Whether it is in a loop.
     pub looping: bool,
+    /// Whether so much code runs with it that fetching instructions is what takes the time.
+    pub crowded: bool,
+    /// How many streams of memory have been followed for prefetching.
+    pub streams: usize,
     pub activity: Activity,
 }
 
@@ -94,6 +101,8 @@ impl<'a> Clif<'a> {
             shared_constants: None,
             thorough: true,
             looping: false,
+            crowded: false,
+            streams: 0,
             activity: Activity::Full,
         }
     }
@@ -178,6 +187,16 @@ impl<'a> Clif<'a> {
 
     pub fn load(&mut self, kind: Type, base: Value, offset: usize) -> Value {
         self.b.ins().load(kind, MEMORY, base, offset as i32)
+    }
+
+    /// Stores a vector whose words will soon be loaded one by one.
+    pub fn store_for_words(&mut self, value: Value, base: Value, offset: usize) {
+        if self.target.mask_registers {
+            let address = self.add(base, offset as i64);
+            self.effect(Intrinsic::StoreForWords, &[address, value]);
+        } else {
+            self.store(value, base, offset);
+        }
     }
 
     pub fn store(&mut self, value: Value, base: Value, offset: usize) {

@@ -19,6 +19,10 @@ use std::mem::offset_of;
 /// In a kernel of more instructions than this, code outside loops is kept small.
 const LARGE: usize = 2000;
 
+/// A loop or a kernel of more instructions than this would overflow the host's cache of decoded instructions, if each
+/// were written out for several chunks.
+const CROWDED: usize = 800;
+
 /// The block that is being emitted.
 #[derive(Clone, Copy)]
 struct Current<'a> {
@@ -70,12 +74,14 @@ impl Emitter<'_> {
             self.start_warp();
             self.block(Current { state, block, point: entry.point, turn: None, again: None });
         }
-        let (barriers, looping) = (plan.graph.last_barriers(), plan.program.in_loops());
+        let (barriers, loop_lengths) = (plan.graph.last_barriers(), plan.program.loop_lengths());
         let size: usize = plan.blocks.iter().flatten().map(|(_, block)| block.instructions).sum();
         for (state, block) in plan.blocks.iter().flatten() {
             go_on().then_some(()).ok_or(CompileError::Cancelled)?;
             let (head, entry) = (block.nodes[0], self.entry(block.nodes[0]));
-            self.e.looping = looping[plan.graph.nodes[head].body.start];
+            let loop_length = loop_lengths[plan.graph.nodes[head].body.start];
+            self.e.looping = loop_length.is_some();
+            self.e.crowded = loop_length.map_or(size, |length| length.min(size)) > CROWDED;
             self.e.thorough = size <= LARGE || self.e.looping;
             self.e.b.switch_to_block(entry.code);
             let turn = barriers[head].map_or(self.start, |after| self.entries.get(after).copied().flatten());

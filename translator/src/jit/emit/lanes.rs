@@ -7,7 +7,7 @@ use super::registers::{Allocation, Part, can_be_remade};
 use super::schedule::Schedule;
 use super::vector::Vector;
 use super::width::PerLane;
-use crate::ir::LANES;
+use crate::ir::{Func, LANES};
 use crate::jit::frame::Frame;
 use crate::jit::mir::{Access, Class, Id, Op, Spot};
 use crate::jit::shape::MAX_GROUPS;
@@ -50,6 +50,8 @@ pub(super) struct Chunks<'h> {
     values: AHashMap<Part, Vector>,
     /// Where the values that have left the registers are.
     homes: AHashMap<Part, Parked>,
+    /// Where the values whose lanes are loaded one by one are.
+    pub spelt_out: AHashMap<Part, i32>,
     /// Rows that no longer hold what they did.
     pub overwritten: Vec<Part>,
     /// Invariants that are fetched anew for each step, to spare registers.
@@ -80,6 +82,7 @@ impl<'h> Chunks<'h> {
             loaded,
             bases,
             moved,
+            spelt_out: AHashMap::new(),
             group: None,
             active: AHashMap::new(),
         }
@@ -163,11 +166,12 @@ impl Lowering<'_, '_> {
 
     /// Where a word is in the host's stack. Loading its lanes from there is cheaper than taking a vector apart.
     pub fn in_memory(&mut self, chunks: &mut Chunks, id: Id, chunk: usize) -> i32 {
-        if !chunks.homes.contains_key(&(id, chunk)) {
-            let value = self.vector(chunks, id, chunk, self.e.ints());
-            chunks.homes.insert((id, chunk), self.park(value));
+        if let Some(&offset) = chunks.spelt_out.get(&(id, chunk)) {
+            return offset;
         }
-        chunks.homes[&(id, chunk)].offset
+        let (value, offset) = (self.word(chunks, id, chunk, self.e.ints()), self.e.take_scratch(self.e.vector_bytes()));
+        self.e.store_for_words(value, self.stack, offset as usize);
+        *chunks.spelt_out.entry((id, chunk)).or_insert(offset)
     }
 
     /// Frees a value's register until it is next read.
@@ -232,6 +236,11 @@ impl Lowering<'_, '_> {
                 if let [Some(low), Some(high)] = [low, high].map(|id| self.region.constant(id)) =>
             {
                 Vector::Doubles([self.e.constants(self.e.doubles(), |word| [low, high][word % 2]); 2])
+            }
+            (Op::Pure(Func::DNeg, [inner, ..]), ..) => {
+                let inner = self.splat(inner, kind);
+                let [double, _] = self.e.doubles_of(&inner);
+                Vector::Doubles([self.e.b.ins().fneg(double); 2])
             }
             (.., 2) => {
                 let words = self.splat_scalar(id);

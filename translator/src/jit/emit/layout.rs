@@ -28,7 +28,10 @@ impl Lowering<'_, '_> {
     pub fn layout(&self) -> Layout {
         let layout = self.layout_of(Schedule::new(self, Order::Original));
         let Allocation { ref evictions, together, time, .. } = layout.allocation;
-        if !self.e.thorough || evictions.is_empty() && together >= self.e.chunks().min(4) {
+        if !self.e.thorough
+            || evictions.is_empty() && self.e.crowded
+            || evictions.is_empty() && together >= self.e.chunks().min(4)
+        {
             return layout;
         }
         let other = self.layout_of(Schedule::new(self, Order::DepthFirst));
@@ -60,6 +63,7 @@ impl Lowering<'_, '_> {
         let (written_out, choices): (_, &[usize]) = match (steps, chunks) {
             (_, 1) => (true, &[1]),
             _ if !self.e.thorough => (steps <= 1, &[1]),
+            _ if self.e.crowded && steps > LIGHT => (false, &[1]),
             (..=LIGHT, 2) => (true, &[2, 1]),
             (..=SHORT, 4) => (true, &[4, 2]),
             _ if parted && steps > SHORT / 2 => (false, &[1, 2, 4]),

@@ -126,18 +126,24 @@ impl Lowering<'_, '_> {
     }
 
     pub fn load(&mut self, chunks: &mut Chunks, spot: Spot, width: Width, chunk: usize, kind: Type) -> Vector {
+        // Where a byte shares a word's offsets, those may fall between words.
+        if let Spot::Scattered { root, offsets, add, .. } = spot
+            && add % 4 == 0
+            && self.e.target.wide
+            && matches!(width, Width::Word | Width::Quad)
+            && self.may_be_nearby(root, offsets)
+        {
+            return self.load_nearby(chunks, spot, width, chunk);
+        }
+        self.load_anywhere(chunks, spot, width, chunk, kind)
+    }
+
+    pub fn load_anywhere(&mut self, chunks: &mut Chunks, spot: Spot, width: Width, chunk: usize, kind: Type) -> Vector {
         if self.e.target.wide
             && width != Width::Quad
             && let Some((base, offsets)) = self.offsets(chunks, spot, chunk)
         {
-            return match spot {
-                Spot::Scattered { area, root, offsets: own, add }
-                    if width == Width::Word && self.may_be_nearby(root, own) =>
-                {
-                    self.load_nearby(chunks, (area, own, add), chunk, |e| e.gather(base, offsets, width).word()).into()
-                }
-                _ => self.e.gather(base, offsets, width),
-            };
+            return self.e.gather(base, offsets, width);
         }
         let lanes = self.addresses(chunks, spot, chunk);
         if lanes.iter().any(|(base, _)| *base != lanes[0].0) {

@@ -5,12 +5,17 @@
 use super::clif::{Clif, MEMORY};
 use super::lanes::Chunks;
 use super::region::Lowering;
-use crate::jit::mir::{Area, Id, Store};
+use super::vector::Vector;
+use crate::ir::Width;
+use crate::jit::mir::{Spot, Store};
 use crate::jit::target::Intrinsic;
 use crate::state::Row;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
+
+/// The vectors start at a multiple of this, so lanes a little below the first are in them too.
+const WINDOW_ALIGNMENT: u32 = 16;
 
 impl Clif<'_> {
     /// Of a chunk's lanes, the first that is active, or else the last.
@@ -31,14 +36,9 @@ impl Clif<'_> {
 }
 
 impl Lowering<'_, '_> {
-    /// Words at `add` past some offsets into an area. If two vectors hold them all, it picks from those.
-    pub fn load_nearby(
-        &mut self,
-        chunks: &mut Chunks,
-        (area, offsets, add): (Area, Id, i32),
-        chunk: usize,
-        gather: impl FnOnce(&mut Clif) -> Value,
-    ) -> Value {
+    /// Words or quads at scattered offsets. If two vectors hold them all, it picks from those.
+    pub fn load_nearby(&mut self, chunks: &mut Chunks, spot: Spot, width: Width, chunk: usize) -> Vector {
+        let Spot::Scattered { area, offsets, add, .. } = spot else { unreachable!("a fixed spot needs no test") };
         let (ints, bytes) = (self.e.ints(), self.e.vector_bytes() as i64);
         let own = self.word(chunks, offsets, chunk, ints);
         let first = match chunks.mask {
@@ -49,16 +49,24 @@ impl Lowering<'_, '_> {
             }
             None => self.e.b.ins().extractlane(own, 0),
         };
-        let start = self.e.b.ins().band_imm_u(first, i64::from(-bytes as u32));
+        let start = self.e.b.ins().band_imm_u(first, i64::from(WINDOW_ALIGNMENT.wrapping_neg()));
         let spread = self.e.b.ins().splat(ints, start);
         let distances = self.e.b.ins().isub(own, spread);
-        let mut outside = self.e.and_with(distances, (-2 * bytes) as u32);
+        let mut reached = distances;
+        if width == Width::Quad {
+            let to_last_word = self.e.constant(width.bytes() - 4);
+            let last_words = self.e.b.ins().iadd(distances, to_last_word);
+            reached = self.e.b.ins().bor(distances, last_words);
+        }
+        let mut outside = self.e.and_with(reached, (-2 * bytes) as u32);
         if chunks.mask.is_some() {
             let active = self.active(chunks, chunk);
             outside = self.e.b.ins().band(outside, active);
         }
         let (length, area_start) = (self.e.area_length(area), self.e.area_start(area));
         let ([far, done], e) = ([(); 2].map(|()| self.e.b.create_block()), &mut *self.e);
+        // What is made on one side can't serve later steps.
+        let shared_constants = e.shared_constants.take();
         let any_outside = e.b.ins().vany_true(outside);
         e.branch_if(any_outside, far);
         let [start, length] = [start, length].map(|word| e.b.ins().uextend(I64, word));
@@ -67,18 +75,28 @@ impl Lowering<'_, '_> {
         e.branch_if(overruns, far);
         let (window, indices) = (e.b.ins().iadd(area_start, start), e.b.ins().ushr_imm_u(distances, 2));
         let [low, high] = [add, add + bytes as i32].map(|offset| e.b.ins().load(ints, MEMORY, window, offset));
-        let picked = e.intrinsic(Intrinsic::Lookup, &[indices, low, high]);
-        e.b.ins().jump(done, &[picked.into()]);
+        let pick = |word: u8| {
+            let skipped = e.constant(word.into());
+            let indices = if word == 0 { indices } else { e.b.ins().iadd(indices, skipped) };
+            e.intrinsic(Intrinsic::Lookup, &[indices, low, high]).into()
+        };
+        let picked: Vec<BlockArg> = (0..width.words()).map(pick).collect();
+        e.b.ins().jump(done, &picked);
 
         e.b.switch_to_block(far);
-        // What is made on one side can't serve later steps.
-        let shared = e.shared_constants.take();
-        let gathered = gather(e);
-        e.shared_constants = shared;
-        e.b.ins().jump(done, &[gathered.into()]);
-        let result = e.b.append_block_param(done, ints);
-        e.b.switch_to_block(done);
-        result
+        let was_spelt_out = chunks.spelt_out.contains_key(&(offsets, chunk));
+        let gathered = self.load_anywhere(chunks, spot, width, chunk, ints);
+        let words = self.e.words_of(gathered);
+        let words: Vec<BlockArg> = words.into_iter().map(|word| self.e.as_ints(word).into()).collect();
+        self.e.b.ins().jump(done, &words);
+
+        self.e.shared_constants = shared_constants;
+        if !was_spelt_out {
+            chunks.spelt_out.remove(&(offsets, chunk));
+        }
+        let results = words.iter().map(|_| self.e.b.append_block_param(done, ints)).collect();
+        self.e.b.switch_to_block(done);
+        Vector::Words(results)
     }
 
     /// Stores each chunk's staged words at once if its active lanes are adjacent, or else goes to `otherwise`.

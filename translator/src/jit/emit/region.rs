@@ -15,6 +15,9 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
+/// A loop that reaches more stretches of memory than this keeps the host's loads busy without help.
+const FEW_STRETCHES: usize = 4;
+
 /// An empty block that a failing guard jumps to.
 pub(super) struct Deopt {
     pub block: Block,
@@ -149,6 +152,7 @@ impl Lowering<'_, '_> {
                 let length = self.e.b.ins().uextend(I64, length);
                 self.e.b.ins().icmp(IntCC::UnsignedGreaterThan, end, length)
             }
+            _ if let Some(holds) = self.ramp_holds_anywhere(guard.value) => holds,
             _ if self.region[guard.value].class == Class::Mask => self.active_lanes(guard.value),
             _ => self.truth(guard.value),
         }
@@ -265,8 +269,15 @@ impl Lowering<'_, '_> {
                 Spot::Guest { .. } => unreachable!("the passes have placed every access"),
             }
         }
-        for (root, all) in stretches.into_iter().filter(|_| self.e.thorough).collect::<Vec<_>>() {
+        if !self.e.thorough {
+            return;
+        }
+        let is_light = stretches.iter().map(|(_, all)| all.len()).sum::<usize>() <= FEW_STRETCHES;
+        for (root, all) in stretches {
             let host = self.window(Area::Global, root);
+            if self.e.looping && is_light {
+                self.e.prefetch_along_stride(host, &all);
+            }
             self.e.prefetch_beyond(host, all.into_iter());
         }
     }

@@ -1,11 +1,11 @@
 //! Uniform values and masks, in the host's general registers.
 
-use super::clif::MEMORY;
+use super::clif::{Activity, MEMORY};
 use super::region::Lowering;
 use super::vector::Vector;
-use crate::ir::{Func, Relation, Sign, Width};
+use crate::ir::{Func, LANES, Relation, Sign, Width};
 use crate::jit::mir::{Access, Id, Op, Ramp, Spot};
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use smallvec::SmallVec;
@@ -127,6 +127,23 @@ impl Lowering<'_, '_> {
                 self.widen(value, sign)
             }
         }
+    }
+
+    /// Whether a whole warp's ramp, or its opposite, holds in any lane. One of its two ends tells.
+    pub fn ramp_holds_anywhere(&mut self, id: Id) -> Option<Value> {
+        let (op, negated) = match self.region[id].op {
+            Op::Pure(Func::BoolNot, [inner, ..]) => (self.region[inner].op, true),
+            op => (op, false),
+        };
+        let Op::Ramp(ramp @ Ramp { lanes: 32, .. }) = op else { return None };
+        (self.e.activity == Activity::Full && self.e.patterns.lanes == LANES).then_some(())?;
+        let [start, limit] = [ramp.start, ramp.limit].map(|id| self.widened(id, ramp.sign));
+        let below = if ramp.or_equal { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
+        if !negated {
+            return Some(self.e.b.ins().icmp(below, start, limit));
+        }
+        let last = self.e.add(start, (LANES as i64 - 1) << ramp.step_log);
+        Some(self.e.b.ins().icmp(below.complement(), last, limit))
     }
 
     fn ramp(&mut self, ramp: Ramp, negated: bool) -> Value {

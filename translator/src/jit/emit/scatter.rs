@@ -7,6 +7,7 @@ use super::region::Lowering;
 use crate::ir::{LANES, Width};
 use crate::jit::mir::{Area, Home, Spot, Store};
 use crate::state::Row;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 
@@ -25,6 +26,8 @@ impl Lowering<'_, '_> {
             _ => None,
         };
         let is_plain = self.e.thorough && store.atomic.is_none() && self.region.is_all(store.access.lanes);
+        let is_short = store.atomic.is_none_or(|atomic| atomic.is_one_instruction());
+        let is_often_whole = self.e.thorough && self.region.is_all(store.access.lanes) && known.is_none();
         let one_by_one = |this: &mut Self| match mask {
             _ if let (Spot::Fixed { area, roots, distances }, Some(lanes), true) =
                 (store.access.spot, known, is_plain) =>
@@ -35,7 +38,8 @@ impl Lowering<'_, '_> {
                     this.store_lane(store, &words, places[lane]);
                 }
             }
-            None if store.atomic.is_none_or(|atomic| atomic.is_one_instruction()) => this.every_lane(store, rows),
+            None if is_short => this.every_lane(store, rows),
+            Some(mask) if is_short && is_often_whole => this.every_lane_or_each(store, rows, mask),
             _ => {
                 let lanes = mask.unwrap_or_else(|| this.e.int(this.e.patterns.present()));
                 this.each_lane(store, rows, lanes)
@@ -93,6 +97,19 @@ impl Lowering<'_, '_> {
             }
         }
         Some(())
+    }
+
+    /// Finding each lane in a mask costs more than its store, so a whole warp goes without.
+    fn every_lane_or_each(&mut self, store: &Store, rows: i32, mask: Value) {
+        let [some, done] = [(); 2].map(|()| self.e.b.create_block());
+        let partial = self.e.b.ins().icmp_imm_u(IntCC::NotEqual, mask, i64::from(self.e.patterns.present()));
+        self.e.branch_if(partial, some);
+        self.every_lane(store, rows);
+        self.e.b.ins().jump(done, &[]);
+        self.e.b.switch_to_block(some);
+        self.each_lane(store, rows, mask);
+        self.e.b.ins().jump(done, &[]);
+        self.e.b.switch_to_block(done);
     }
 
     fn every_lane(&mut self, store: &Store, rows: i32) {

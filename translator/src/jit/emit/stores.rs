@@ -23,6 +23,8 @@ pub(super) enum Staged {
     Registers(Vec<SmallVec<[Value; 4]>>),
     /// In consecutive rows of the host's stack.
     Scratch(i32),
+    /// The same, for an atomic, whose lanes go one by one.
+    Words(i32),
 }
 
 impl Store {
@@ -66,7 +68,8 @@ impl Lowering<'_, '_> {
         } else if written_out && (!masked || self.can_mask(store.access.width)) && self.stretches(store).is_some() {
             Staged::Registers(vec![store.words().iter().map(|_| self.warp).collect(); self.e.chunks()])
         } else {
-            Staged::Scratch(self.e.take_scratch(store.staged_values().count() * size_of::<Row>()))
+            let rows = self.e.take_scratch(store.staged_values().count() * size_of::<Row>());
+            if store.atomic.is_some() { Staged::Words(rows) } else { Staged::Scratch(rows) }
         }
     }
 
@@ -77,6 +80,10 @@ impl Lowering<'_, '_> {
             Staged::Scalar(_) => {}
             Staged::Registers(values) => values[chunk][at] = value,
             Staged::Scratch(rows) => self.store_scratch(chunks, value, *rows + (at * size_of::<Row>()) as i32, chunk),
+            Staged::Words(rows) => {
+                let (base, offset) = self.in_row(chunks, self.stack, chunk);
+                self.e.store_for_words(value, base, *rows as usize + at * size_of::<Row>() + offset);
+            }
         }
     }
 
@@ -124,7 +131,7 @@ impl Lowering<'_, '_> {
                 }
             }
             (&Staged::Scratch(rows), Some(_), Some(mask)) => self.commit_stretches(store, rows, mask),
-            (&Staged::Scratch(rows), ..) => self.scatter(store, rows, mask),
+            (&Staged::Scratch(rows) | &Staged::Words(rows), ..) => self.scatter(store, rows, mask),
         }
     }
 

@@ -175,6 +175,9 @@ impl Clif<'_> {
     fn integer(&mut self, region: &Region, func: Func, ids: [Id; 3], [a, b, c]: [Value; 3]) -> Value {
         use {Func::*, Sign::*};
         let known = ids.map(|id| if let Op::Const(bits) | Op::Lanes(bits) = region[id].op { Some(bits) } else { None });
+        if func == Xor && known[1] == Some(u32::MAX) {
+            return self.b.ins().bnot(a);
+        }
         if let Some(result) = self.plain(func, a, b) {
             return result;
         }

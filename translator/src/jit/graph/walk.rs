@@ -209,17 +209,17 @@ impl Program {
         self.insts[steps].iter().filter(|inst| inst.first).count()
     }
 
-    /// For each instruction, whether a later one branches back to it or past it.
-    pub(in crate::jit) fn in_loops(&self) -> Vec<bool> {
-        let mut top = usize::MAX;
-        let mut looping = vec![false; self.insts.len()];
+    /// For each instruction, how many the innermost loop around it has.
+    pub(in crate::jit) fn loop_lengths(&self) -> Vec<Option<usize>> {
+        let (mut lengths, mut open) = (vec![None; self.insts.len()], Vec::<Range<usize>>::new());
         for (pc, inst) in self.insts.iter().enumerate().rev() {
             if let Flow::Branch(target) | Flow::BranchIfAll(target) = inst.flow {
-                top = top.min(target as usize);
+                open.push(target as usize..pc + 1);
             }
-            looping[pc] = top <= pc;
+            while open.pop_if(|around| around.start > pc).is_some() {}
+            lengths[pc] = open.last().map(Range::len);
         }
-        looping
+        lengths
     }
 
     /// Whether code that started at an instruction could get past it without the interpreter.

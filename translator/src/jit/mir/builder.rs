@@ -15,6 +15,8 @@ pub(in crate::jit) struct Abilities {
     pub modern: bool,
     /// Whether it can shift and shuffle by each lane's own amount.
     pub wide: bool,
+    /// Whether it compares unsigned words in vectors.
+    pub compares_unsigned: bool,
     pub exact_sfu: bool,
 }
 

@@ -19,13 +19,17 @@ pub(super) fn run(region: &mut Region, cx: &mut Context) {
             }
             Op::Pure(Func::Carry, [x, y, none]) if (is_vector(x) || is_vector(y)) && b.constant(none) == Some(0) => {
                 let (x, y) = if is_vector(x) { (x, y) } else { (y, x) };
+                if b.cx.abilities.compares_unsigned {
+                    let sum = b.binary(Func::Add, x, y);
+                    return Some(b.binary(Func::Compare(Relation::LT, Sign::Unsigned), sum, y));
+                }
                 let room = b.with(Func::Xor, y, !SIGN);
                 let x = biased(b, x);
                 Some(b.binary(Func::Compare(Relation::GT, Sign::Signed), x, room))
             }
             Op::Pure(Func::Compare(relation, Sign::Unsigned), [x, y, _]) if is_vector(x) != is_vector(y) => {
-                let is_strict = matches!(relation, Relation::LT | Relation::GT);
-                (is_strict && (b[x].bits.max() | b[y].bits.max()) >= SIGN).then_some(())?;
+                let gains = matches!(relation, Relation::LT | Relation::GT) && !b.cx.abilities.compares_unsigned;
+                (gains && (b[x].bits.max() | b[y].bits.max()) >= SIGN).then_some(())?;
                 let (x, y) = (biased(b, x), biased(b, y));
                 Some(b.binary(Func::Compare(relation, Sign::Signed), x, y))
             }

@@ -4,6 +4,7 @@ mod addresses;
 mod affine;
 mod aliases;
 mod atomics;
+pub(super) mod block_guards;
 mod bounds;
 mod coalesce;
 mod dead_code;
@@ -27,7 +28,7 @@ const fn pass(name: &'static str, run: fn(&mut Region, &mut Context), stage: Sta
     Pass { name, run, stage }
 }
 
-/// In order. [`hoist`] follows them, once every region of the function is settled.
+/// In order. [`block_guards`] and [`hoist`] follow them, once every region of the function is settled.
 pub(super) const PASSES: &[Pass] = &[
     pass("atomics", atomics::run, Stage::Translated),
     pass("pointers", pointers::run, Stage::Translated),

@@ -4,6 +4,7 @@ use super::{Action, Block, Plan, Planner, State};
 use crate::ir::LANES;
 use crate::jit::error::CompileError;
 use crate::jit::mir::{Builder, Stage};
+use crate::jit::passes::block_guards;
 use crate::jit::passes::hoist::Hoisted;
 use std::fmt::{self, Display, Formatter};
 
@@ -43,6 +44,8 @@ impl<'a> Planner<'a> {
         }
         if let Action::Run(body) = &mut block.action {
             if let Some(prologue) = prologue {
+                block_guards::run(&mut body.region, &mut self.cx);
+                self.inspect("block-guards", &body.region, Stage::Finished, &mut block.listing)?;
                 prologue.take_block_uniform(&mut body.region, &mut self.cx);
                 self.inspect("hoist-block", &body.region, Stage::Finished, &mut block.listing)?;
             }

@@ -49,11 +49,16 @@ pub(in crate::jit) enum Intrinsic {
     },
     /// One 16 bytes of a vector to an address.
     StoreQuad(u8),
+    /// A vector to an address, from which its words will be loaded one by one.
+    StoreForWords,
     Prefetch,
 }
 
 impl Intrinsic {
     pub fn has_result(self) -> bool {
-        !matches!(self, Intrinsic::Store { .. } | Intrinsic::StoreQuad(_) | Intrinsic::Prefetch)
+        !matches!(
+            self,
+            Intrinsic::Store { .. } | Intrinsic::StoreQuad(_) | Intrinsic::StoreForWords | Intrinsic::Prefetch
+        )
     }
 }

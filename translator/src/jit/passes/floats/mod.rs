@@ -7,6 +7,7 @@
 mod directed;
 mod doubles;
 mod flush;
+mod high_words;
 mod smallness;
 mod special;
 

@@ -13,7 +13,6 @@ const FRACTION_BITS: u32 = 23;
 const ONE: u32 = 1 << FRACTION_BITS;
 const FULL_TURN: u32 = 4 * ONE;
 const INFINITY: u32 = f32::INFINITY.to_bits();
-const DOUBLE_EXPONENT: u32 = 0x7ff0_0000;
 const FIXED_NAN: u32 = 0x4000_0000;
 
 /// The size from which an exponent is taken to be infinite.
@@ -45,37 +44,6 @@ impl Floats<'_, '_, '_> {
         };
         self.known.reduced.push((result, function, a));
         Some(result)
-    }
-
-    /// The reciprocal, or its root, of the double that has this high word.
-    fn of_high_word(&mut self, function: Sfu, high: Id) -> Id {
-        if self.guess_moderate(function, high).is_some() {
-            return self.raw(Func::Sfu(function), [high; 3]);
-        }
-        let flushed = self.flush_high_word(high);
-        let result = self.raw(Func::Sfu(function), [flushed; 3]);
-        let size = self.b.with(Func::And, result, !SIGN);
-        let nan = self.b.with(Func::Compare(Relation::GT, Sign::Signed), size, DOUBLE_EXPONENT);
-        // No root is small enough to flush.
-        let number = if function == Sfu::Reciprocal64High { self.flush_high_word(result) } else { result };
-        let canonical = self.b.word(!SIGN);
-        self.b.select(nan, canonical, number)
-    }
-
-    /// Guesses that both a double and its reciprocal, or the root of that, are normal numbers.
-    fn guess_moderate(&mut self, function: Sfu, high: Id) -> Option<()> {
-        const LEAST: u32 = 1 << 20;
-        const BEYOND: u32 = DOUBLE_EXPONENT - 2 * LEAST;
-        let size = if function == Sfu::Reciprocal64High { self.b.with(Func::And, high, !SIGN) } else { high };
-        let lowered = self.b.with(Func::Add, size, SIGN - LEAST);
-        let outside = self.b.with(Func::Compare(Relation::GT, Sign::Signed), lowered, SIGN + (BEYOND - LEAST - 1));
-        self.doubt(outside)
-    }
-
-    fn flush_high_word(&mut self, high: Id) -> Id {
-        let (exponent, sign) = (self.b.with(Func::And, high, DOUBLE_EXPONENT), self.b.with(Func::And, high, SIGN));
-        let denormal = self.b.with(Func::Compare(Relation::EQ, Sign::Signed), exponent, 0);
-        self.b.select(denormal, sign, high)
     }
 
     fn whole_as_float(&mut self, a: Id) -> Id {

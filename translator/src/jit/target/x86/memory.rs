@@ -197,6 +197,12 @@ impl Selector<'_> {
         let to = self.memory(args[0], 0);
         match (intrinsic, self.vectors, &args[1..]) {
             (Intrinsic::Prefetch, ..) => self.emit(Prefetcht0_m8, &[to]),
+            // Intel's processors make a load of a word wait for a 64-byte store, if it is in the upper half.
+            (Intrinsic::StoreForWords, Vectors::Avx512, &[value]) => {
+                let (value, upper) = (self.reg(value), self.memory(args[0], 32));
+                self.emit(EVEX_Vmovdqu32_ymmm256_k1z_ymm, &[to, Arg::Read(value, Size::Ymm)]);
+                self.emit(EVEX_Vextracti64x4_ymmm256_k1z_zmm_imm8, &[upper, Arg::Read(value, Size::Zmm), Arg::Byte(1)]);
+            }
             (Intrinsic::StoreQuad(place), _, &[value]) => {
                 let code =
                     self.vectors.pick(VEX_Vextracti128_xmmm128_ymm_imm8, EVEX_Vextracti32x4_xmmm128_k1z_zmm_imm8);

@@ -9,6 +9,7 @@ mod blocks;
 mod boolean;
 mod encode;
 mod facts;
+mod logic;
 mod machine;
 mod memory;
 mod scalar;

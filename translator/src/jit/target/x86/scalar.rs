@@ -166,6 +166,12 @@ impl Selector<'_> {
     }
 
     fn and(&mut self, a: Value, b: Value) -> VReg {
+        if let Some(&[bits, one]) = self.made_by(a, Opcode::Isub)
+            && (bits, self.constant(one)) == (b, Some(1))
+        {
+            let (size, bits) = (self.size(b), self.read(b));
+            return self.make(size.pick(VEX_Blsr_r32_rm32, VEX_Blsr_r64_rm64), size, &[bits]);
+        }
         let Some((inverted, other)) = self.inverted(a, b) else { return self.either_way(AND, a, b) };
         let (size, args) = (self.size(a), [self.read(inverted), self.read_or_load(other)]);
         self.make(size.pick(VEX_Andn_r32_r32_rm32, VEX_Andn_r64_r64_rm64), size, &args)

@@ -103,6 +103,14 @@ impl Selector<'_> {
                     [self.read(other), self.pooled(&[0xff]), Arg::Only { lanes: self.own(lanes), zeroing: false }];
                 self.make(EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32, full, &args)
             }
+            (Bor, &[total, masked]) if let Some(union) = self.masked_union(total, masked) => union,
+            (opcode, _) if let Some(result) = self.ternary_logic(opcode, args) => result,
+            // A boolean is minus one where it holds.
+            (Isub, &[a, lanes]) if self.facts.masks[lanes] => {
+                let (a, only) = (self.reg(a), Arg::Only { lanes: self.own(lanes), zeroing: false });
+                let rest = [Arg::Read(a, full), self.pooled(&[0xff]), only];
+                self.update(EVEX_Vpsubd_zmm_k1z_zmm_zmmm512b32, full, a, &rest)
+            }
             (Band, &[a, b]) if let Some((inverted, other)) = self.inverted(a, b) => {
                 self.paired((VEX_Vpandn_ymm_ymm_ymmm256, EVEX_Vpandnd_zmm_k1z_zmm_zmmm512b32), inverted, other)
             }
@@ -246,7 +254,7 @@ impl Selector<'_> {
     }
 
     /// What two shifts rotate to the left, and by how much, if the host can do that at once.
-    fn rotation(&self, a: Value, b: Value) -> Option<(Value, u8)> {
+    pub fn rotation(&self, a: Value, b: Value) -> Option<(Value, u8)> {
         let (left, right) = (self.made_by(a, Opcode::Ishl)?, self.made_by(b, Opcode::Ushr)?);
         let count = self.constant(left[1]).filter(|count| (1..32).contains(count))?;
         let whole = self.source(left[0]) == self.source(right[0]) && self.constant(right[1]) == Some(32 - count);
@@ -276,9 +284,15 @@ impl Selector<'_> {
     fn multiply_high(&mut self, pair: Pair, a: Value, b: Value) -> VReg {
         let (full, code, even) = (self.full(), self.vectors.code(pair), [self.read(a), self.read(b)]);
         let down = self.vectors.pick(VEX_Vmovshdup_ymm_ymmm256, EVEX_Vmovshdup_zmm_k1z_zmmm512);
-        let odd = even.map(|operand| Arg::Read(self.make(down, full, &[operand]), full));
+        let odd = [(a, even[0]), (b, even[1])].map(|(value, operand)| match self.made_by(value, Opcode::Splat) {
+            Some(&[scalar]) if self.size(scalar) == Size::Word => operand,
+            _ => Arg::Read(self.make(down, full, &[operand]), full),
+        });
         let [even, odd] = [even, odd].map(|operands| self.make(code, full, &operands));
         let lanes = self.vectors.lanes();
+        if self.vectors == Vectors::Avx512 {
+            return self.shuffle(even, odd, &std::array::from_fn(|lane| ((lane | 1) + lane % 2 * lanes) as u8));
+        }
         let even = self.make(down, full, &[Arg::Read(even, full)]);
         self.shuffle(even, odd, &std::array::from_fn(|lane| (lane + lane % 2 * lanes) as u8))
     }
