@@ -9,6 +9,9 @@ const FREED_LIMIT: usize = 1 << 16;
 /// A careful arena leaves as much room after a block as the block takes, up to this.
 const GAP_LIMIT: u64 = 16 << 20;
 
+/// Intel's processors take a load to depend on any recent store that is a multiple of this away, in a huge page.
+const ALIASING_DISTANCE: u64 = 1 << 20;
+
 /// One allocation.
 #[derive(Clone, Debug)]
 pub(crate) struct Block<T> {
@@ -40,6 +43,8 @@ pub(crate) struct Arena<T> {
     alignment: u64,
     /// The least room to leave after a block, or 0 if the arena isn't careful.
     gap: u64,
+    /// The room to leave after a block that would put the next at an aliasing distance.
+    stagger: u64,
     /// The end of the last allocation.
     cursor: u64,
     used: u64,
@@ -48,7 +53,12 @@ pub(crate) struct Arena<T> {
 impl<T: Clone> Arena<T> {
     pub fn new(range: Range<u64>, alignment: u64, gap: u64) -> Arena<T> {
         let holes = BTreeMap::from([(range.start, range.end)]);
-        Arena { holes, live: BTreeMap::new(), freed: BTreeMap::new(), alignment, gap, cursor: 0, used: 0 }
+        Arena { holes, live: BTreeMap::new(), freed: BTreeMap::new(), alignment, gap, stagger: 0, cursor: 0, used: 0 }
+    }
+
+    /// Keeps the same elements of large arrays out of step in the host's caches. In step, a stencil takes twice as long.
+    pub fn staggered(self) -> Arena<T> {
+        Arena { stagger: self.alignment, ..self }
     }
 
     /// What an allocation adds to [`Arena::used`].
@@ -74,7 +84,10 @@ impl<T: Clone> Arena<T> {
         let cost = self.cost(size);
         let roomy = cost.saturating_add(cost.clamp(self.gap, GAP_LIMIT));
         let careful_fit = || fit(self.cursor, roomy).or_else(|| fit(0, roomy)).map(|start| (start, roomy));
-        let (start, span) = (self.gap > 0).then(careful_fit).flatten().or_else(|| Some((fit(0, cost)?, cost)))?;
+        let lowest_fit = |span| Some((fit(0, span)?, span));
+        let stagger = if cost.is_multiple_of(ALIASING_DISTANCE) { self.stagger } else { 0 };
+        let careful = (self.gap > 0).then(careful_fit).flatten();
+        let (start, span) = careful.or_else(|| lowest_fit(cost + stagger)).or_else(|| lowest_fit(cost))?;
         self.cursor = start + span;
         Some(self.take(Block { start, size, span, tag }))
     }

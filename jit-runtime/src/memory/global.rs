@@ -242,4 +242,5 @@ impl Memory {
 
 fn segment_arena(profile: &Profile, base: u64, careful: bool) -> Arena<Tag> {
     Arena::new(base + FIRST..base + LAST, profile.texture_alignment.into(), if careful { CAREFUL_GAP } else { 0 })
+        .staggered()
 }
