@@ -80,7 +80,7 @@ impl Device {
             let Difference { address, then, now, words } = difference;
             let place = self.memory.position(address);
             return Some(format!(
-                "the interpreter leaves {now:#010x} {place}, but generated code leaves {then:#010x} (words that differ: {words})"
+                "the interpreter leaves {now:#010x} at {place}, but generated code leaves {then:#010x} (words that differ: {words})"
             ));
         }
         let [ours, theirs] = [interpreted, compiled].map(|trial| String::from_utf8_lossy(&trial.printed));

@@ -38,7 +38,7 @@ fn an_interrupted_launch_does_not_wait_for_the_compiler() {
     let code = "IMAD R0, R0, R0, R2; LOP.XOR R2, R0, R2;".repeat(2000) + "ST [R3], R0";
     let interrupt = Some(Arc::new(AtomicBool::new(true)));
     let mut rig = Rig::new(Fermi(&code), |options| (options.engine, options.interrupt) = (Engine::Jit, interrupt));
-    assert_eq!(rig.fault(1000, 32).kind, FaultKind::Interrupted);
+    assert_eq!(rig.fault(16, 32).kind, FaultKind::Interrupted);
     assert_eq!(rig.device.totals().reasons[Reason::Compiling as usize], rig.device.totals().interpreted);
     assert!(rig.device.totals().interpreted > 0);
 }

@@ -36,8 +36,9 @@ fn the_host_and_kernels_see_one_host_buffer() {
         let words = || unsafe { std::slice::from_raw_parts_mut(buffer.host().cast::<u32>(), WORDS) };
         assert_eq!(buffer.host() as u64 == buffer.address(), addressing == Addressing::Unified);
         words().fill(7);
-        add_indices(&mut it, buffer.address(), 4096);
-        assert!(words()[..4096].iter().copied().eq(7..4096 + 7));
+        // A launch this small spares no warps for a profile, so all that is interpreted has fallen back.
+        add_indices(&mut it, buffer.address(), 768);
+        assert!(words()[..768].iter().copied().eq(7..768 + 7));
         if !checks.any() && (addressing == Addressing::Low || cfg!(target_os = "linux")) {
             assert_eq!(it.0.totals().interpreted, 0, "generated code takes it for device memory");
         }
