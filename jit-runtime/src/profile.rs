@@ -150,7 +150,7 @@ const GK104: Profile = Profile {
 };
 
 #[rustfmt::skip]
-static PROFILES: [Profile; 12] = [
+static PROFILES: [Profile; 13] = [
     G80,
     Profile { name: "9600gso", title: "GeForce 9600 GSO", sm: 11, multiprocessors: 12, memory: 384 * MIB,
         clock_khz: 1_375_000, memory_clock_khz: 800_000, bus_bits: 192, ..G80 },
@@ -167,6 +167,8 @@ static PROFILES: [Profile; 12] = [
     GF100,
     Profile { name: "gtx580", title: "GeForce GTX 580", multiprocessors: 16, clock_khz: 1_544_000,
         memory_clock_khz: 2_004_000, ..GF100 },
+    Profile { name: "gtx590", title: "GeForce GTX 590", gpus: 2, multiprocessors: 16, clock_khz: 1_215_000,
+        memory_clock_khz: 1_707_000, ..GF100 },
     Profile { name: "c2050", title: "Tesla C2050", multiprocessors: 14, memory: 3072 * MIB, clock_khz: 1_147_000,
         memory_clock_khz: 1_500_000, ..GF100 },
     GK104,

@@ -83,7 +83,7 @@ fn init_guesses_from_sizes_where_a_name_has_no_types() {
 fn devices_lists_every_card_with_its_limits() {
     let cards = Scratch::new().run("devices --json").json_lines();
     let gtx295 = cards.iter().find(|card| card["name"] == "gtx295").unwrap();
-    assert_eq!((cards.len(), &gtx295["gpus"], &gtx295["memory"]), (12, &2.into(), &938_803_200.into()));
+    assert_eq!((cards.len(), &gtx295["gpus"], &gtx295["memory"]), (13, &2.into(), &938_803_200.into()));
     Scratch::new().run("devices").is(0, &["8800gtx", "c2050"]);
 }
 

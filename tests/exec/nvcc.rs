@@ -127,3 +127,24 @@ fn a_toolkit_replaces_no_other_and_its_library_has_all_that_its_headers_declare(
     let (found, missing): (Vec<_>, Vec<_>) = declared.partition(|name| exported.contains(name));
     assert!(found.len() > 300 && missing.is_empty(), "{missing:?}");
 }
+
+#[test]
+fn a_program_can_have_two_devices() {
+    if !can_build(&[]) {
+        return;
+    }
+    let source = r#"__device__ int own;
+__global__ void keep(int *word, int value) { *word = own += value; }
+int main() {
+    int *words[2], found[2];
+    for (int device = 0; device < 2; device++) {
+        cudaSetDevice(device), cudaMalloc(&words[device], sizeof(int));
+        keep<<<1, 1>>>(words[device], 5 + device);
+    }
+    for (int device = 0; device < 2; device++) cudaMemcpy(&found[device], words[device], sizeof(int), cudaMemcpyDefault);
+    printf("%d %d\n", found[0], found[1]);
+}
+"#;
+    let folder = Folder::new();
+    assert_eq!(folder.write("main.cu", source).warplift("run main.cu --device gtx590").succeeded().stdout, "5 6\n");
+}
