@@ -115,8 +115,10 @@ fn cmake_finds_a_toolkit_by_each_of_its_three_routes() {
         return;
     }
     let folder = Folder::like("tests/programs/cmake-project");
-    folder.warplift("toolkit cuda").succeeded();
-    let path = format!("{}/cuda/bin:{}", folder.path().display(), std::env::var("PATH").unwrap());
+    // CMake can't read a folder with spaces from what the linker prints.
+    let toolkit = tempfile::tempdir().unwrap();
+    run(warplift().arg("toolkit").arg(toolkit.path())).succeeded();
+    let path = format!("{}/bin:{}", toolkit.path().display(), std::env::var("PATH").unwrap());
     run(Command::new("sh").args(["-e", "build.sh"]).current_dir(folder.path()).env("PATH", path)).succeeded();
     assert_eq!(folder.alone("app").succeeded().stdout, folder.read("expected.txt"));
 }

@@ -25,6 +25,14 @@
 #include "warplift/threads.h"
 #include "warplift/warps.h"
 
+// Source for CUDA 4 and earlier names variables, textures and kernels by strings.
+#ifndef __CUDA_ARCH__
+extern "C" void __warpliftAllowNames() __attribute__((weak));
+static __attribute__((constructor(101), nodebug)) void __wl_allow_names() {
+    if (__warpliftAllowNames) __warpliftAllowNames();
+}
+#endif
+
 // Warplift's nvcc writes these into source that clang refuses.
 #ifdef __CUDA_ARCH__
 #define __WL_ONLY_IF_CALLED inline

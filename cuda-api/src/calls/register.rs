@@ -1,7 +1,7 @@
 //! The functions that nvcc's generated constructors call, before `main`.
 
 use crate::abi::{In, Out, Pointer, Text, page_size};
-use crate::model::{context, managed};
+use crate::model::{context, managed, names};
 use crate::process;
 use crate::registry::{self, Entry, Kind};
 
@@ -67,6 +67,11 @@ pub(crate) extern "C" fn managed_variable(
 /// Our own headers put the host's stand-ins for `__managed__` variables in one range, and each lives in its stand-in.
 pub(crate) extern "C" fn managed_range(start: u64, end: u64) {
     managed::adopt(start, end.saturating_sub(start));
+}
+
+/// Our own headers call this, since the source that they serve may be from before CUDA 5.0.
+pub(crate) extern "C" fn allow_names() {
+    names::allow();
 }
 
 pub(crate) extern "C" fn texture(

@@ -17,6 +17,7 @@ implemented! {
         __cudaRegisterFatBinaryEnd => register::nothing_to_record,
         __cudaRegisterManagedVar => register::managed_variable,
         __warpliftManagedVariables => register::managed_range,
+        __warpliftAllowNames => register::allow_names,
         __cudaInitModule | __cudaInitManagedRuntime => register::init_module,
     }
     "Errors and versions" {

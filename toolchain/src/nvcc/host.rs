@@ -8,7 +8,7 @@ use warplift_loader::Error;
 use super::cuda::plain_path;
 use super::job::{self, Job};
 use super::request::Language;
-use super::{toolkit, words};
+use super::toolkit;
 
 /// The compiler that `-ccbin` names, or else GCC as nvcc would, or else clang.
 fn compiler(job: &Job) -> Result<Command, Error> {
@@ -56,10 +56,7 @@ pub(super) fn link(job: &Job, objects: &[PathBuf], output: &Path) -> Result<(), 
         command.args(["-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"]).arg(job.toolkit.libraries());
     }
     command.args(host.libraries.iter().map(|name| format!("-l{name}"))).arg("-Wl,--end-group");
-    let mut said = job.attempt(command.args(["-lstdc++", "-lm", "-lrt", "-lpthread", "-ldl"]))?;
-    // CMake reads the linker's line in what `g++ -v` prints, which leaves a folder with spaces unquoted.
-    said.log = said.log.replace(&library_option(job), &words::quote(&library_option(job)));
-    job.conclude(said, "linking failed")
+    job.run(command.args(["-lstdc++", "-lm", "-lrt", "-lpthread", "-ldl"]), "linking failed")
 }
 
 pub(super) fn archive(job: &Job, objects: &[PathBuf], output: &Path) -> Result<(), Error> {

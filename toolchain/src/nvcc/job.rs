@@ -80,10 +80,7 @@ impl<'a> Job<'a> {
 
     /// Runs a tool, and passes on its warnings. If it fails, the error starts with `failure`.
     pub fn run(&self, command: &mut Command, failure: &str) -> Result<(), Error> {
-        self.conclude(self.attempt(command)?, failure)
-    }
-
-    pub fn conclude(&self, Said { succeeded, log }: Said, failure: &str) -> Result<(), Error> {
+        let Said { succeeded, log } = self.attempt(command)?;
         if !succeeded {
             return Err(Error::Compile(format!("{failure}:\n{log}")));
         }
