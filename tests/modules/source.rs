@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         a_whole_programs_kernels_run,
         an_edited_header_is_noticed,
         a_compile_error_is_quoted,
+        a_rotation_keeps_the_mask_of_its_count,
         reports_name_the_source_line,
         includes_stay_within_the_launch_files_reach,
         compile_takes_options,
@@ -131,6 +132,18 @@ fn an_edited_header_is_noticed() {
     scratch.case("test", STORE).is(0, &[]);
     scratch.write("value.h", "#define VALUE 8");
     scratch.case("test", STORE).is(1, &["8"]);
+}
+
+fn a_rotation_keeps_the_mask_of_its_count() {
+    let scratch = Scratch::new();
+    let body =
+        "unsigned x = a[0], n = a[1]; a[0] = x << (n & 31) | x >> (-n & 31); a[1] = x >> (n & 31) | x << (-n & 31);";
+    scratch.write("k.cu", format!("__global__ void k(unsigned *a) {{ {body} }}"));
+    let case = "module = 'k.cu'
+        buffers.a = { type = 'u32', values = [0x80000001, 33] }
+        launch = [{ kernel = 'k', grid = [1], block = [1], args = ['a'] }]
+        expect.a = { values = [3, 0xc0000000] }";
+    scratch.case("test", case).is(0, &[]);
 }
 
 fn a_compile_error_is_quoted() {

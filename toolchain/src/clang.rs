@@ -2,7 +2,7 @@
 
 use crate::cache::Key;
 use crate::job::{self, Job};
-use crate::{CompileOptions, find, headers};
+use crate::{CompileOptions, find, headers, rotations};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
@@ -31,7 +31,7 @@ pub(crate) fn compile(path: &Path, source: &[u8], options: &CompileOptions) -> R
         key = key.with(job.preprocess(&options.roots).map_err(job::refusal)?);
     }
     let make = || Ok(job.text(&job.run(&["-S"]).map_err(job::refusal)?.file).into());
-    let ptx = text::decode(&key.get_or_make(options.cache, make)?).into_owned();
+    let ptx = rotations::masked(&text::decode(&key.get_or_make(options.cache, make)?));
     // Unoptimised code passes references through memory, where the assembler can't follow them.
     if options.debug && (ptx.contains(".texref") || ptx.contains(".surfref")) {
         return compile(&path, source, &CompileOptions { debug: false, ..options.clone() });

@@ -14,6 +14,7 @@ pub mod nvcc;
 pub mod opencl;
 mod options;
 mod process;
+mod rotations;
 mod tools;
 
 pub use assembler::Assembler;

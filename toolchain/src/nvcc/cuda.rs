@@ -187,7 +187,7 @@ impl<'a> Source<'a> {
             let Said { succeeded, log } =
                 self.job.attempt(self.device_command(arch)?.args(detail).arg("-o").arg(&output))?;
             if succeeded {
-                return Ok(repair::static_variables(text::decode(&fs::read(output)?).into_owned()));
+                return Ok(repair::static_variables(crate::rotations::masked(&text::decode(&fs::read(output)?))));
             }
             if log.contains("PLEASE submit a bug report") {
                 return Err(self.crash(&log));
