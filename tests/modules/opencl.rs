@@ -27,11 +27,13 @@ fn the_built_ins_give_the_specifications_values() {
     scratch.run("test built_ins.toml").is(0, &[]);
     scratch.write("narrow.toml", format!("pointer_bits = 32\n{}", scratch.read("built_ins.toml")));
     scratch.run("test narrow.toml").is(0, &[]);
+    scratch.run("test narrow.toml -G").is(0, &[]);
 }
 
 fn images_are_sampled_and_written() {
     let scratch = Scratch::like(FOLDER);
     scratch.run("test images.toml").is(0, &[]);
+    scratch.run("test images.toml -G").is(0, &[]);
     let case = scratch.read("images.toml");
     scratch.case("test", &case.replace("size = [2, 2] }", "size = [2, 3] }")).is(2, &["24 bytes", "`flat` has 16"]);
     scratch.case("test", &case.replace(", normalized = true", "")).is(2, &["`normalized`"]);

@@ -36,8 +36,11 @@ kernel void integers(void) {
     CHECK(mad_sat(V(LONG_MIN), 2l, LONG_MAX) == LONG_MIN && mad_sat(V(LONG_MAX), 2l, LONG_MIN) == LONG_MAX - 1);
     CHECK(mad_sat(V((uchar)16), (uchar)15, (uchar)16) == 255 && mad_sat(V((short)-3), (short)4, (short)2) == -10);
     CHECK(rotate(V((uchar)0x81), (uchar)9) == 3 && rotate(V(1l), -1l) == LONG_MIN);
+    CHECK(rotate(V(0x80000001u), V(33u)) == 3 && rotate(V(1), V(-1)) == INT_MIN && rotate(V(5), V(32)) == 5);
     CHECK(upsample(V((char)-1), (uchar)2) == -254 && mul24(V(-3), 5) == -15 && mad24(V(3u), 5u, 1u) == 16);
-    CHECK(mul24(get_num_groups(0), get_local_size(0)) == 1);
+    CHECK(mul24(get_num_groups(0), get_local_size(0)) == 1 && mad24(get_num_groups(0), -2, 5) == 3);
+    CHECK(mad24(V(3u), 5u, -1) == 14 && mad24(V(-3l), 5, 1) == -14 && mad24(V(3ul), 5ul, 1ul) == 16);
+    CHECK(V(5l) % V(-2l) == 1 && V(5l) % V(1l << 40) == 5);
     CHECK(all(clamp(V((int3)(-5, 2, 9)), 0, 4) == (int3)(0, 2, 4)) && max(V(1ul), 2ul) == 2);
     CHECK(all(select(V((int2)(1, 2)), (int2)(3, 4), (uint2)(1, 1u << 31)) == (int2)(1, 4)) && select(V(1), 2, 1) == 2);
     CHECK(bitselect(V(1.0f), -2.0f, -0.0f) == -1 && any(V((short4)(0, 1, -1, 0))) && !all(V((short2)(-1, 1))));

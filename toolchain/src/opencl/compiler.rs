@@ -4,7 +4,7 @@ use super::options::Options;
 use super::{LAUNCH_SYMBOL, Signature, builtins};
 use crate::cache::Key;
 use crate::job::{self, Job};
-use crate::{CompileOptions, find, headers};
+use crate::{CompileOptions, find, headers, rotations};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
@@ -79,16 +79,14 @@ impl<'a> Compiler<'a> {
         let needs = |missing| Error::MissingTool(format!("this is OpenCL source, and {missing}"));
         let clang = find::clang().map_err(needs)?;
         let libclc = find::libclc(Some(&clang), base.pointer_width).map_err(needs)?;
-        let processor = if base.pointer_width == PointerWidth::Bits64 { "nvptx64" } else { "nvptx" };
-        // For libclc's `nvidiacl`, LLVM casts `__local` arguments to global memory, and only its optimiser undoes that.
-        let target = format!("{processor}--{}", if base.debug { "nvcl" } else { "nvidiacl" });
+        let target = if base.pointer_width == PointerWidth::Bits64 { "nvptx64--nvidiacl" } else { "nvptx--nvidiacl" };
         let extensions = format!("-cl-ext=-all,+{}", EXTENSIONS.join(",+"));
         let mut words: Vec<OsString> =
-            LANGUAGE.iter().chain(&["-target", target.as_str(), "-Xclang", &extensions]).map(Into::into).collect();
+            LANGUAGE.iter().chain(&["-target", target, "-Xclang", &extensions]).map(Into::into).collect();
         words.extend(job::LINE_WORDS.iter().filter(|_| base.lines).map(Into::into));
         words.extend(job::assembler_words().iter().map(Into::into));
         words.extend(options.words.iter().map(Into::into));
-        words.extend(["-O0", "-g"].iter().filter(|_| base.debug).map(Into::into));
+        words.extend(debug_words(base.pointer_width).iter().filter(|_| base.debug).map(Into::into));
         for folder in &base.include_dirs {
             words.extend(["-I".into(), std::path::absolute(folder)?.into()]);
         }
@@ -116,7 +114,7 @@ impl<'a> Compiler<'a> {
         let key = self.key(goal).with(source.name).with(source.text);
         let finish = |job: Job, expanded: &str| {
             job.write("built_ins.h", builtins::definitions(expanded))?;
-            self.run(&job, goal)
+            self.run(job, goal)
         };
         let preprocess = || {
             let job = self.prepare(source, headers)?;
@@ -167,22 +165,29 @@ impl<'a> Compiler<'a> {
             }
             let empty = job.write("linked.cl", "")?;
             job.words.push(empty.into());
-            self.run(&job, Goal::Ptx)
+            self.run(job, Goal::Ptx)
         })
     }
 
-    fn run(&self, job: &Job, goal: Goal) -> Result<Made, Error> {
+    fn run(&self, mut job: Job, goal: Goal) -> Result<Made, Error> {
         if goal == Goal::Object {
             return job.run(&TO_OBJECT).map(|output| Made { code: output.file, log: output.printed });
         }
-        let mut output = to_ptx(job, &[])?;
+        let mut output = to_ptx(&job, &[])?;
         let kernels = Signature::all_in_llvm(&output.printed);
         if ["call spir_kernel ", "call ptx_kernel "].iter().any(|call| output.printed.contains(call)) {
-            output = to_ptx(job, &kernels)?;
+            // Only the optimiser inlines a kernel.
+            job.words.retain(|word| !debug_words(self.base.pointer_width).iter().any(|it| word == it));
+            output = to_ptx(&job, &kernels)?;
         }
         let ptx = finish(&job.text(&output.file), &kernels, self.options.max_registers);
         Ok(Made { code: ptx.into(), log: messages(&output.printed) })
     }
+}
+
+/// For libclc's target, LLVM casts `__local` arguments to global memory, and only its optimiser undoes that.
+fn debug_words(width: PointerWidth) -> [&'static str; 3] {
+    ["-O0", "-g", if width == PointerWidth::Bits64 { "--target=nvptx64--nvcl" } else { "--target=nvptx--nvcl" }]
 }
 
 /// PTX can't call a kernel, and clang inlines none unless it is named.
@@ -236,7 +241,7 @@ fn with_valid_debug_names(ptx: &str) -> String {
 
 /// Adds what clang leaves out: the launch's variable, the kernels' limits, and their signatures.
 fn finish(ptx: &str, kernels: &[Signature], max_registers: Option<u32>) -> String {
-    let mut ptx = with_valid_debug_names(&constants_as_global(ptx));
+    let mut ptx = with_valid_debug_names(&constants_as_global(&rotations::masked(ptx)));
     if ptx.contains(LAUNCH_SYMBOL)
         && let Some(end) = find_after(&ptx, ".address_size", "\n")
     {

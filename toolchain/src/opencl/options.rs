@@ -3,7 +3,7 @@
 use crate::CompileOptions;
 
 /// Those that allow what we don't do, or ask for what we always do.
-const PERMISSIONS: [&str; 11] = [
+const PERMISSIONS: [&str; 12] = [
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-no-signed-zeroes",
@@ -14,6 +14,7 @@ const PERMISSIONS: [&str; 11] = [
     "-cl-kernel-arg-info",
     "-cl-uniform-work-group-size",
     "-cl-nv-verbose",
+    "-nv-line-info",
     "-g",
 ];
 

@@ -82,7 +82,12 @@ __CL double __lesser(double x, double y) { return __builtin_fmin(x, y); }
 __CL float __greater(float x, float y) { return __builtin_fmaxf(x, y); }
 __CL double __greater(double x, double y) { return __builtin_fmax(x, y); }
 
-// What clang calls to make a sampler of a constant.
-__inline__ __attribute__((always_inline, nodebug)) __constant void *__translate_sampler_initializer(int flags) {
+// What clang calls to make a sampler of a constant. Only the optimiser can inline that call.
+#ifdef __OPTIMIZE__
+__inline__ __attribute__((always_inline))
+#else
+__attribute__((weak))
+#endif
+__attribute__((nodebug)) __constant void *__translate_sampler_initializer(int flags) {
     return (__constant void *)(size_t)flags;
 }

@@ -52,9 +52,14 @@ __CL uint __product24(uint x, uint y) { return (x & 0xffffff) * (y & 0xffffff); 
     __BINARY(int, mul24, __SAME, __product24(x, y)) __BINARY(uint, mul24, __SAME, __product24(x, y))                \
     __MIXED_MUL24(int, uint) __MIXED_MUL24(uint, int) __MIXED_MUL24(ulong, ulong) __MIXED_MUL24(ulong, int)         \
     __MIXED_MUL24(int, ulong) __MIXED_MUL24(ulong, uint) __MIXED_MUL24(uint, ulong)
-#define __DEFINE_mad24                                                                                              \
-    __TERNARY(int, mad24, (uint)__product24(x, y) + z) __TERNARY(uint, mad24, __product24(x, y) + z)                \
-    __CL uint mad24(ulong x, ulong y, ulong z) { return __product24((uint)x, (uint)y) + (uint)z; }
+// Where size_t has 64 bits, `mad24(get_global_id(0), 2, 3)` means the function of ints. With 32 it needs one of its own.
+// Of functions that fit equally well, clang takes the one that has `__PREFERRED` most often.
+#define __PREFERRED __attribute__((enable_if(1, "")))
+#define __MAD24(rank, R, A, B, C) __CL R mad24(A x, B y, C z) rank { return (uint)__product24((R)x, (R)y) + z; }
+#define __MAD24_OF(rank, T, Odd) \
+    __MAD24(rank, T, T, T, T) __WIDTHS(__VECTOR_3, __UNROLLED, mad24, T) \
+    __MAD24(, T, Odd, T, T) __MAD24(, T, T, Odd, T) __MAD24(, T, T, T, Odd)
+#define __DEFINE_mad24 __MAD24_OF(__PREFERRED, int, uint) __MAD24_OF(__PREFERRED __PREFERRED, uint, int)
 
 #define __CLAMP(T, ...) __TERNARY(T, clamp, __VA_ARGS__) __WIDTHS(__SCALAR_LAST_TWO, clamp, T)
 #define __DEFINE_min __INTEGERS(__BINARY_OR_SCALAR, min, y < x ? y : x) __REALS(__BINARY_OR_SCALAR, min, __lesser(x, y))

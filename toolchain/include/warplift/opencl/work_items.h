@@ -37,12 +37,15 @@ __CL uint __work_dim(void) {
 #define __DEFINE_get_work_dim __CL uint get_work_dim(void) { return __work_dim(); }
 
 // LLVM 14 moves loads of __local scalars across its own barrier, but never across assembly.
-#define __FENCE(name, instruction) \
-    __CL void name(cl_mem_fence_flags flags) { __asm__ volatile(instruction ::: "memory"); }
-#define __DEFINE_barrier __FENCE(barrier, "bar.sync 0;")
-#define __DEFINE_mem_fence __FENCE(mem_fence, "membar.gl;")
-#define __DEFINE_read_mem_fence __FENCE(read_mem_fence, "membar.gl;")
-#define __DEFINE_write_mem_fence __FENCE(write_mem_fence, "membar.gl;")
+#define __DEFINE_barrier __CL void barrier(cl_mem_fence_flags flags) { __asm__ volatile("bar.sync 0;" ::: "memory"); }
+#define __FENCE(name)                                                                   \
+    __CL void name(cl_mem_fence_flags flags) {                                          \
+        if (flags & CLK_GLOBAL_MEM_FENCE) __asm__ volatile("membar.gl;" ::: "memory");  \
+        else __asm__ volatile("membar.cta;" ::: "memory");                              \
+    }
+#define __DEFINE_mem_fence __FENCE(mem_fence)
+#define __DEFINE_read_mem_fence __FENCE(read_mem_fence)
+#define __DEFINE_write_mem_fence __FENCE(write_mem_fence)
 
 // Each work-item copies its share at once, so waiting for a copy is waiting for the others.
 #define __SHARE_OF(count)                                                                 \
