@@ -10,6 +10,8 @@ pub(super) const WINDOW: Part = address!(WINDOW_OFFSET);
 const INDEXED_CONSTANT: Part = Group(&[Text("c ["), Number(LDC_BANK, Hex), Text("] "), address!(LDC_OFFSET)]);
 const E: Part = Flag(WIDE_ADDRESS, ".E");
 pub(super) const LOAD_HINT: Part = Names(CACHE, &["", ".CG", ".CS", ".CV"]);
+/// The last is in sm_30 code, and says that the lanes are likely to share an address.
+const LOADED_SIZE: Part = Names(WIDTH, &[".U8", ".S8", ".U16", ".S16", "", ".64", ".128", ".U.128"]);
 const LOCAL_HINT: Part = Names(CACHE, &["", ".CG", ".LU", ".CV"]);
 pub(super) const STORE_HINT: Part = Names(CACHE, &["", ".CG", ".CS", ".WT"]);
 const MAINTAIN: Part = Names(CACHE_OP, &[".QRY1", ".PF1", ".PF1_5", ".PF2", ".WB", ".IV", ".IVALL", ".RS"]);
@@ -70,7 +72,7 @@ const TWO_LOADS: Part = Group(&[
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row("LD",      Ld,     opcode(5, 0x80, 5), &[E, LOAD_HINT, SIZE, operands![D, GENERIC]]),
+    row("LD",      Ld,     opcode(5, 0x80, 5), &[E, LOAD_HINT, LOADED_SIZE, operands![D, GENERIC]]),
     row("LDL",     Ldl,    opcode(5, 0xc0, 8), &[LOCAL_HINT, SIZE, operands![D, WINDOW]]),
     row("LDS",     Lds,    opcode(5, 0xc1, 8), &[SIZE, operands![D, WINDOW]]),
     row("LDC",     Ldc,    opcode(6, 0x14, 6), &[SIZE, Names(LDC_MODE, &["", ".IL", ".IS", ".ISL"]), operands![D, INDEXED_CONSTANT]]),

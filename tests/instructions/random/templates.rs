@@ -112,7 +112,7 @@ const FERMI: Templates = Templates {
         "$i; ISCADD R24.CC, R24, c [0] [0x28], 2; IADD.X R25, RZ, c [0] [0x2c]; \
          $g $<LD.E $r, [R24]|LD.E $r, [R24+8]|ST.E [R24], $r|ST.E [R24+4], $r|LDU.E $r, [R24]>; $g LD.E $r, [R24+4]",
         "$i; MOV R23, R24; MOV32I R25, 16; IMAD R24.CC, R23, R25, c [0] [0x28]; IMAD.HI.X R25, R23, R25, c [0] [0x2c]; \
-         $g $<LD.E.64 $d, [R24+8]|LD.E.128 $q, [R24]|ST.E.64 [R24], $d|ST.E.128 [R24+16], $q|ATOM.E.ADD.U64 $d, [R24], $d>",
+         $g $<LD.E.64 $d, [R24+8]|LD.E.128 $q, [R24]|LD.E.U.128 $q, [R24]|ST.E.64 [R24], $d|ST.E.128 [R24+16], $q|ATOM.E.ADD.U64 $d, [R24], $d>",
         "$i; $<|IADD R24, R24, -3;> SHR R23, R24, $<30|31>; ISCADD R24.CC, R24, c [0] [0x28], 2; IADD.X R25, R23, c [0] [0x2c]; \
          $g $<LD.E $r, [R24+12]|ST.E [R24+12], $r>",
         "$i; IADD R24, R24, c [0] [0x28]; $g $<LD.U8 $r, [R24]|LD.S8 $r, [R24+1]|ST.U8 [R24], $r>",

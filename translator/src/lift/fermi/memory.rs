@@ -10,13 +10,14 @@ use warplift_decoder::Generation;
 use warplift_decoder::specs::Field;
 use warplift_decoder::specs::fermi::field::*;
 
-const WIDTHS: [Width; 7] = [
+const WIDTHS: [Width; 8] = [
     Width::Byte(Unsigned),
     Width::Byte(Signed),
     Width::Half(Unsigned),
     Width::Half(Signed),
     Width::Word,
     Width::Double,
+    Width::Quad,
     Width::Quad,
 ];
 
