@@ -148,3 +148,17 @@ int main() {
     let folder = Folder::new();
     assert_eq!(folder.write("main.cu", source).warplift("run main.cu --device gtx590").succeeded().stdout, "5 6\n");
 }
+
+#[test]
+fn a_kernel_can_call_thrust() {
+    if !can_build(&["/usr/include/thrust"]) {
+        return;
+    }
+    let source = r#"#include <thrust/execution_policy.h>
+#include <thrust/reduce.h>
+__device__ int words[] = {1, 20, 300};
+__global__ void show() { printf("%d\n", thrust::reduce(thrust::device, words, words + 3)); }
+int main() { show<<<1, 1>>>(), cudaDeviceSynchronize(); }
+"#;
+    assert_eq!(Folder::new().write("main.cu", source).warplift("run main.cu").succeeded().stdout, "321\n");
+}

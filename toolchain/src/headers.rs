@@ -32,7 +32,7 @@ const ALIASES: [(&str, &str); 9] = [
 ];
 
 /// Why these headers can't be used, which including one says.
-const REFUSED: [(&str, &str); 9] = [
+const REFUSED: [(&str, &str); 12] = [
     ("tensor cores need sm_70, and Warplift's newest card is sm_30", "mma.h"),
     ("bfloat16 needs sm_80, and Warplift's newest card is sm_30", "cuda_bf16.h"),
     ("8-bit floats need sm_89, and Warplift's newest card is sm_30", "cuda_fp8.h"),
@@ -40,6 +40,9 @@ const REFUSED: [(&str, &str); 9] = [
         "asynchronous copies need sm_70, and Warplift's newest card is sm_30",
         "cuda_pipeline.h cooperative_groups/memcpy_async.h",
     ),
+    ("Warplift doesn't provide cuBLAS", "cublasLt.h cublasXt.h"),
+    ("Warplift doesn't provide cuFFT", "cufftXt.h cufftw.h"),
+    ("Warplift doesn't provide NVML", "nvml.h"),
     ("Warplift doesn't provide cuSOLVER", "cusolverDn.h cusolverSp.h cusolverRf.h"),
     ("Warplift doesn't provide NPP", "npp.h nppi.h npps.h"),
     ("Warplift doesn't provide NVRTC", "nvrtc.h"),

@@ -175,5 +175,9 @@ fn repeat_device(place: &Place, complaint: &Complaint) -> Option<Vec<Edit>> {
 fn only_if_called(place: &Place, complaint: &Complaint) -> Option<Vec<Edit>> {
     const MARK: &str = "__WL_ONLY_IF_CALLED ";
     let at = place.last("__device__").filter(|_| complaint.message.starts_with("reference to __host__"))?;
+    // Thrust's algorithms have such a call in a branch that a kernel never takes.
+    if let Some(branch) = place.last("if (__THRUST_HAS_CUDART__)").filter(|&branch| branch > at) {
+        return Some(vec![replace(branch, "if", "if constexpr")]);
+    }
     (!place.code[..at].ends_with(MARK.as_bytes())).then(|| vec![insert(at, MARK)])
 }

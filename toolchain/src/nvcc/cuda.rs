@@ -62,9 +62,10 @@ const DROPPED_OPTIONS: [&str; 12] = [
 ];
 
 /// What clang says, and what to add.
-const HINTS: [(&str, &str); 4] = [
+const HINTS: [(&str, &str); 5] = [
     ("'thrust/", "Thrust is not part of Warplift. Get it with `sudo apt-get install libthrust-dev`."),
     ("'cub/", "CUB is not part of Warplift. Get it with `sudo apt-get install libcub-dev`."),
+    ("'cuda/", "Warplift doesn't provide libcu++, whose atomics and barriers need sm_60 or later."),
     ("reference to __global__ function", "A launch from the device needs sm_35, and Warplift's newest card is sm_30."),
     (
         "__global__ function from __global__",
