@@ -97,7 +97,7 @@ fn new_image(
     } else {
         let why = "only an image of type CL_MEM_OBJECT_IMAGE1D_BUFFER has a buffer";
         require!(description.buffer == Handle::NULL, INVALID_IMAGE_DESCRIPTOR, "{why}");
-        Memory::allocate(context, flags, shape.whole(), shape.host_place(host.address(), pitches))?
+        Memory::allocate("clCreateImage", context, flags, shape.whole(), shape.host_place(host.address(), pitches))?
     };
     Ok(memory.into_image(shape, pitches)?.publish())
 }

@@ -41,7 +41,7 @@ pub(crate) extern "system" fn clCreateBuffer(
         require!((1..=most).contains(&size), INVALID_BUFFER_SIZE, "a buffer has 1 to {most} bytes, not {size}");
         flags.check_host_pointer(host.address())?;
         let region = Region::row(size);
-        Ok(Memory::allocate(context, flags, region, Place::packed(host.address(), region))?.publish())
+        Ok(Memory::allocate("clCreateBuffer", context, flags, region, Place::packed(host.address(), region))?.publish())
     })
 }
 

@@ -127,11 +127,17 @@ pub(crate) struct Mapping {
 }
 
 impl Memory {
-    /// Allocates a box of bytes, with the contents at `host` unless that starts at 0.
-    pub fn allocate(context: Arc<Context>, flags: Flags, region: Region, host: Place) -> Result<Memory> {
+    /// Allocates a box of bytes, with the contents at `host` unless that starts at 0. Reports name the `call`.
+    pub fn allocate(
+        call: &'static str,
+        context: Arc<Context>,
+        flags: Flags,
+        region: Region,
+        host: Place,
+    ) -> Result<Memory> {
         let address = context.with_gpu(|gpu| {
             let address = gpu.device.allocate(region.volume())?;
-            warplift_driver::caller::note_maker(&mut gpu.device, address, "clCreateBuffer");
+            warplift_driver::caller::note_maker(&mut gpu.device, address, call);
             Ok(address)
         })?;
         let backing =
