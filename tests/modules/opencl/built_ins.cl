@@ -37,6 +37,7 @@ kernel void integers(void) {
     CHECK(mad_sat(V((uchar)16), (uchar)15, (uchar)16) == 255 && mad_sat(V((short)-3), (short)4, (short)2) == -10);
     CHECK(rotate(V((uchar)0x81), (uchar)9) == 3 && rotate(V(1l), -1l) == LONG_MIN);
     CHECK(rotate(V(0x80000001u), V(33u)) == 3 && rotate(V(1), V(-1)) == INT_MIN && rotate(V(5), V(32)) == 5);
+    CHECK(rotate(V(0x8000000000000001ul), V(65ul)) == 3 && rotate(V(1l), V(-1l)) == LONG_MIN);
     CHECK(upsample(V((char)-1), (uchar)2) == -254 && mul24(V(-3), 5) == -15 && mad24(V(3u), 5u, 1u) == 16);
     CHECK(mul24(get_num_groups(0), get_local_size(0)) == 1 && mad24(get_num_groups(0), -2, 5) == 3);
     CHECK(mad24(V(3u), 5u, -1) == 14 && mad24(V(-3l), 5, 1) == -14 && mad24(V(3ul), 5ul, 1ul) == 16);
