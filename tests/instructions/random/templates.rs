@@ -106,6 +106,8 @@ const FERMI: Templates = Templates {
         "$g $<F2F.F64.F32 $d, $r|F2F.F32.F64 $r, $d|F2I.S32.F64.TRUNC $r, $d|MUFU.RCP64H $r, $r|MUFU.RSQ64H $r, $r>",
         "IADD R23, $<R16|R20|R21|R22>, $<-2|1|$r>; IMNMX R23, R23, RZ, !pt; IMNMX $r, R23, $<15|100|c [0] [0x30]>, pt",
         "MOV R23, c [0] [0x30]; LOP.AND R23, R23, $<1|7|0x1f>; ISETP.EQ.AND P$<0|1|2|3>, pt, R23, 1, pt",
+        "LOP.$<AND|OR|XOR> R23, $<|~>$r, $<|~>$r; LOP.$<AND|OR|XOR> R25, $<|~>$r, $<$r|R23|$n>; $g LOP.$<AND|OR|XOR> $r, R23, $<|~>R25",
+        "LOP32I.AND R23, $r, 0x3fffffff; LOP32I.OR R23, R23, 0x10000000; $g MUFU.$<RCP64H|RSQ64H> $r, R23",
         "MOV R23, $r; SHR.U32 R25, R23, 25; ISCADD $r, R23, R25, $<7|8>",
     ],
     memory: &[
@@ -134,6 +136,10 @@ const FERMI: Templates = Templates {
          $g $<LD $r, [R24]|ST [R24], $r>",
         "$i; SHL R24, R24, 2; SSY $Ldone; $Lretry: LDSLK P6, R23, [R24]; @P6 $<IADD|LOP.XOR|FADD> R25, R23, $r; \
          @P6 STSUL [R24], R25; @!P6 BRA $Lretry; NOP.S CC.T; $Ldone: $<MOV $r, R23|NOP CC.T>",
+        "$i; ISCADD R24, R24, c [0] [0x28], $<2|2|3|4>; LD.$<U8|S8> R23, [R24+$<1|2|3|7>]; LD$<||.U16> R25, [R24+$<4|8>]; \
+         $g IADD $r, R23, R25",
+        "$i; SHL R24, R24, $<2|3>; LDS.$<U8|S16> R23, [R24+2]; LDS R25, [R24+$<4|8>]; $g IADD $r, R23, R25",
+        "$i; ISCADD R24, R24, c [0] [0x28], 2; LD $r, [R24]; LD $r, [R24+4]; LD $r, [R24+$<8|12>]; $g LD $r, [R24+$<12|16>]",
         "BAR.RED.POPC RZ, RZ",
         "$<BAR.RED.POPC $r, 0, P0|BAR.RED.OR RZ, P1, 0, P2|MEMBAR.GL|VOTE.ANY $r, P2, P0>",
     ],

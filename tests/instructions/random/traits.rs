@@ -13,13 +13,14 @@ const FIRST_EXTRA: u32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Traits {
+    /// A tall grid has enough warps to be profiled first, so that its cold paths aren't compiled.
     pub grid: [u32; 3],
     pub block: [u32; 3],
     /// Data registers beyond the first 16. With the most, over 60 registers are live at once.
     pub extra_registers: u32,
     /// Half of the data registers are cleared at the end, so that their last values are dead.
     pub dead_values: bool,
-    /// A run of arithmetic and stores that is longer than any segment.
+    /// A run of arithmetic and stores that is longer than any region.
     pub long_run: bool,
     /// The depth of one nest of divergent branches, which may be more than compiled code follows.
     pub nest_depth: u32,
@@ -33,8 +34,9 @@ pub struct Traits {
 
 impl Traits {
     pub fn random(rng: &mut Rng) -> Traits {
+        let is_tall = rng.one_in(8);
         Traits {
-            grid: [1 + rng.below(3) as u32, 1, 1],
+            grid: [1 + rng.below(3) as u32, if is_tall { 32 } else { 1 }, 1],
             block: *rng.pick(BLOCKS),
             extra_registers: *rng.pick(&[0, 0, 0, 12, 31, 31]),
             dead_values: rng.one_in(3),
@@ -42,7 +44,7 @@ impl Traits {
             nest_depth: if rng.one_in(10) { 4 + rng.below(36) as u32 } else { 0 },
             edges: rng.one_in(6),
             padded: rng.one_in(24),
-            launches: if rng.one_in(8) { 40 } else { 1 },
+            launches: if rng.one_in(7) && !is_tall { 40 } else { 1 },
         }
     }
 
