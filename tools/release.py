@@ -30,6 +30,14 @@ def build_command() -> Path:
     return Path(next(message["executable"] for message in messages if message.get("executable")))
 
 
+def build_opencl_driver() -> Path:
+    """Windows has no `exec` to write the driver, so its archive holds one."""
+    cargo = ["cargo", "build", "--release", "--locked", "--package", "warplift-library"]
+    messages = [json.loads(line) for line in output(*cargo, "--message-format=json-render-diagnostics").splitlines()]
+    files = (Path(name) for message in messages for name in message.get("filenames", []))
+    return next(file for file in files if file.name == "warplift_library.dll")
+
+
 def make_archive(command: Path) -> None:
     version = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
     name = f"warplift-{version}-{output('rustc', '--print', 'host-tuple').strip()}"
@@ -39,6 +47,8 @@ def make_archive(command: Path) -> None:
             shutil.copytree(ROOT / folder, top / folder)
         for file in [command, *(ROOT / document for document in DOCUMENTS)]:
             shutil.copy(file, top)
+        if WINDOWS:
+            shutil.copy(build_opencl_driver(), top / "OpenCL.dll")
         archive = Path(shutil.make_archive(str(top), "zip" if WINDOWS else "gztar", scratch, name))
         archive.replace(DIST / archive.name)
 

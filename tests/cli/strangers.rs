@@ -1,6 +1,6 @@
 //! A launch file may come from a stranger, so it stays within its folder.
 
-use crate::support::{ADD, EXPECT, Said, Scratch, WARPLIFT};
+use crate::support::{ADD, Said, Scratch, WARPLIFT};
 
 /// A case in `inside/`, beside a private file.
 fn scratch(text: &str) -> Scratch {
@@ -58,7 +58,7 @@ fn links_are_resolved_and_only_regular_files_are_read() {
     assert!(scratch.program("mkfifo").arg("inside/pipe.bin").status().unwrap().success());
     scratch.write("inside/case.toml", reading("pipe.bin"));
     run_inside(&scratch, "run case.toml").is(2, &["not a regular file"]);
-    scratch.write("inside/case.toml", format!("{ADD}{EXPECT}"));
+    scratch.write("inside/case.toml", [ADD, crate::support::EXPECT].concat());
     std::os::unix::fs::symlink(".", scratch.path("inside/circle")).unwrap();
     run_inside(&scratch, "test .").is(0, &["1 passed"]);
 }

@@ -63,7 +63,12 @@ pub(crate) fn clang() -> Result<PathBuf, String> {
         let rank = |path: &PathBuf| version_in_name(path).map(|version| (version != 15, version));
         let best = || numbered().filter(|path| rank(path).is_some()).max_by_key(rank);
         folders.iter().find_map(|folder| program_in(folder, "clang")).or_else(best).ok_or_else(|| {
-            "clang was not found. Get it with `sudo apt-get install clang`, or set WARPLIFT_CLANG to its path".into()
+            let command = match std::env::consts::OS {
+                "windows" => "winget install LLVM.LLVM",
+                "macos" => "brew install llvm",
+                _ => "sudo apt-get install clang",
+            };
+            format!("clang was not found. Get it with `{command}`, or set WARPLIFT_CLANG to its path")
         })
     })
 }
