@@ -1,4 +1,4 @@
-//! Runs NVIDIA Tesla and Fermi machine code on an ordinary CPU.
+//! Runs CUDA, OpenCL and NVIDIA Tesla and Fermi machine code on an ordinary CPU.
 //!
 //! Open a [`Binary`], load its code on a [`Device`], copy data in, launch, and copy the results out:
 //!

@@ -1,4 +1,4 @@
-"""Runs NVIDIA Tesla and Fermi machine code on an ordinary CPU.
+"""Runs CUDA, OpenCL and NVIDIA Tesla and Fermi machine code on an ordinary CPU.
 
 module = warplift.load("sm_20.cubin")
 module["saxpy"][4, 256](np.int32(1000), np.float32(2.5), x, y)

@@ -1,4 +1,4 @@
-//! `warplift disasm`: every Tesla and Fermi kernel of a file, as assembly.
+//! `warplift disasm`: a file's kernels, as assembly.
 
 use std::path::PathBuf;
 

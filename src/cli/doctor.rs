@@ -28,7 +28,7 @@ pub(super) fn run(args: Args) -> Outcome {
         out!("{}", script(&tools))?;
         return Ok(Status::Success);
     }
-    outln!("Cubins, assembly and programs with Tesla or Fermi code need nothing else. Source needs these tools:\n")?;
+    outln!("Cubins, assembly, PTX and built CUDA programs need nothing else. Source needs these tools:\n")?;
     let shown = |file: PathBuf| file.display().to_string();
     let library = |file: Option<PathBuf>| file.map_or_else(|| "Warplift's own".to_owned(), shown);
     tool("assembler", "all source", tools.assembler)?;

@@ -37,7 +37,7 @@ use outcome::{Outcome, Status};
 const EXIT_STATUS: &str = "Exit status: 0 success, 1 a test failed or two builds differ, 2 bad input or usage, \
                            3 a kernel faulted or a check found something.";
 
-/// Runs NVIDIA Tesla and Fermi machine code on an ordinary CPU
+/// Runs CUDA, OpenCL and NVIDIA Tesla and Fermi machine code on an ordinary CPU
 #[derive(Parser)]
 #[command(name = "warplift", bin_name = "warplift", version, after_help = EXIT_STATUS, max_term_width = 120)]
 #[command(args_override_self = true)]
@@ -64,7 +64,7 @@ enum Command {
     Bench(bench::Args),
     /// List the images in a file, with their kernels and symbols, or extract one
     Info(info::Args),
-    /// Print a file's Tesla and Fermi kernels as assembly
+    /// Print a file's kernels as assembly
     Disasm(disasm::Args),
     /// Print the instructions that standard input gives in hexadecimal
     Decode(decode::Args),
