@@ -109,6 +109,10 @@ fn the_docs_name_every_command_and_option() {
         listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|it| !["", "help"].contains(it))
     {
         assert!(reference.contains(&format!("`warplift {command}")), "the docs lack `{command}`");
+        // Its options are NVIDIA's, so the docs give only the differences.
+        if command == "nvcc" {
+            continue;
+        }
         let help = scratch.run(&format!("{command} -h")).out;
         let options = help.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.starts_with("--"));
         for option in options.filter(|&option| option != "--help") {

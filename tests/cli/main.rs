@@ -1,14 +1,11 @@
 //! The command line as a user meets it: launch files, messages and exit statuses.
 
 mod bless;
-mod checks;
 mod commands;
 mod data;
 mod debugger;
 mod devices;
 mod examples;
-#[cfg(unix)]
-mod guides;
 mod launch_files;
 mod mistakes;
 #[cfg(unix)]

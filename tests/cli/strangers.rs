@@ -62,3 +62,16 @@ fn links_are_resolved_and_only_regular_files_are_read() {
     std::os::unix::fs::symlink(".", scratch.path("inside/circle")).unwrap();
     run_inside(&scratch, "test .").is(0, &["1 passed"]);
 }
+
+#[test]
+fn a_strangers_module_cannot_have_any_file_quoted() {
+    let (scratch, elsewhere) = (Scratch::new(), Scratch::new());
+    elsewhere.write("secret.txt", "the secret\n");
+    let code = format!(".arch sm_20\n.kernel k\n.line {:?}, 1\nBPT.TRAP 0x1\nEXIT\n", elsewhere.path("secret.txt"));
+    scratch.write("k.sass", code);
+    let run = |words: &str| {
+        scratch.case(words, "module = 'k.sass'\nlaunch = [{ kernel = 'k', grid = [1], block = [1], args = [] }]")
+    };
+    assert!(!run("run").is(3, &["secret.txt:1"]).err.contains("the secret"));
+    run(&format!("run --root {}", elsewhere.path("").display())).is(3, &["| the secret"]);
+}

@@ -56,7 +56,7 @@ impl Folder {
 /// Whether this machine has clang and these files. CI has them all.
 pub fn can_build(needs: &[&str]) -> bool {
     let has_all = warplift_toolchain::Toolchain::find().clang.is_ok() && needs.iter().all(|it| Path::new(it).exists());
-    assert!(has_all || std::env::var_os("CI").is_none(), "CI must install clang and {needs:?}");
+    assert!(has_all || std::env::var_os("WARPLIFT_TEST_SOURCE").is_none(), "CI must install clang and {needs:?}");
     if !has_all {
         eprintln!("skipped: it needs clang and {needs:?}");
     }

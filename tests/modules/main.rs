@@ -1,4 +1,4 @@
-//! Every kind of module: containers, assembly and source.
+//! Every kind of module: containers, assembly and source. Tests that need clang are here, where they can show as skipped.
 
 /// A trial for each function, named after it.
 macro_rules! trials {
@@ -11,7 +11,10 @@ macro_rules! trials {
 }
 
 mod assembly;
+mod checks;
 mod containers;
+mod debugger;
+mod guides;
 mod hosts;
 mod opencl;
 mod ptx;
@@ -21,9 +24,18 @@ mod source;
 mod support;
 
 fn main() -> std::process::ExitCode {
-    let trials = [containers::trials(), assembly::trials(), source::trials(), opencl::trials(), ptx::trials()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let trials = [
+        containers::trials(),
+        assembly::trials(),
+        source::trials(),
+        opencl::trials(),
+        ptx::trials(),
+        checks::trials(),
+        debugger::trials(),
+        guides::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -62,7 +62,7 @@ fn the_script_installs_only_what_is_missing() {
 
 fn a_missing_clang_says_how_to_get_it() {
     let variables = [("WARPLIFT_CLANG", ""), ("PATH", "")];
-    run_with(&Scratch::like(SOURCE), &variables, "test reduce.toml").is(2, &["apt-get install clang"]);
+    run_with(&Scratch::like(SOURCE), &variables, "test reduce.toml").is(2, &["clang was not found. Get it with `"]);
 }
 
 fn a_missing_libclc_says_how_to_get_it() {

@@ -13,7 +13,7 @@ fn results(code: &str, input: &[u32], number: u32, threads: u32) -> Vec<u32> {
     let (input, output) = (device.upload(input).unwrap(), device.allocate(4 * u64::from(threads)).unwrap());
     let launch = Launch::new([threads / 256, 1, 1], [256, 1, 1]).pointer(input).pointer(output).arg(number);
     // The first launch gives some warps to a profile.
-    (0..2).for_each(|_| _ = device.launch(&kernel, &launch).unwrap());
+    (0..2).for_each(|_| device.launch(&kernel, &launch).unwrap());
     device.download(output, threads as usize).unwrap()
 }
 

@@ -6,9 +6,17 @@
 use std::fs;
 use std::path::Path;
 
+use libtest_mimic::Trial;
+
 use crate::support::{Scratch, WARPLIFT, project};
 
 const SEPARATOR: char = '\u{1e}';
+
+pub fn trials() -> Vec<Trial> {
+    trials![each_guides_commands_print_what_it_shows,]
+        .map(|trial| trial.with_ignored_flag(!(crate::source::has_clang() && cfg!(target_os = "linux"))))
+        .into()
+}
 
 #[derive(Default)]
 struct Step {
@@ -52,7 +60,6 @@ fn follow(name: &Path, folder: &str, steps: &[Step]) {
     }
 }
 
-#[test]
 fn each_guides_commands_print_what_it_shows() {
     let mut followed = 0;
     for path in fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([project("README.md")])

@@ -1,8 +1,20 @@
 //! `--check` on source: planted bugs, each of which must draw one report, and correct idioms, which must draw none.
 
+use libtest_mimic::Trial;
 use serde_json::Value;
 
 use crate::support::{Scratch, project};
+
+pub fn trials() -> Vec<Trial> {
+    trials![
+        each_planted_bug_draws_one_report,
+        correct_idioms_draw_none,
+        two_mistakes_with_one_index_draw_two_reports,
+        a_report_has_every_line_of_its_mistake_with_its_text_and_the_variable,
+    ]
+    .map(|trial| trial.with_ignored_flag(!crate::source::has_clang()))
+    .into()
+}
 
 /// Runs each kernel of a file in `tests/checks` as a launch of its own, and gives its name with its findings.
 fn findings(source: &str, options: &str) -> Vec<(String, Vec<Value>)> {
@@ -30,7 +42,6 @@ fn findings(source: &str, options: &str) -> Vec<(String, Vec<Value>)> {
 
 const WAYS: [&str; 4] = ["--threads 1", "--shuffle 1", "--device gtx680", "-G"];
 
-#[test]
 fn each_planted_bug_draws_one_report() {
     let kind = |name: &str| match name {
         "a_warp_skips_a_barrier" | "a_barrier_on_each_side" | "barrier_inside_the_test" => "divergent-barrier",
@@ -48,7 +59,6 @@ fn each_planted_bug_draws_one_report() {
     }
 }
 
-#[test]
 fn correct_idioms_draw_none() {
     for options in WAYS {
         let found: Vec<_> = findings("idioms.cu", options).into_iter().flat_map(|(_, found)| found).collect();
@@ -56,7 +66,6 @@ fn correct_idioms_draw_none() {
     }
 }
 
-#[test]
 fn two_mistakes_with_one_index_draw_two_reports() {
     let scratch = Scratch::new();
     scratch.write(
@@ -68,7 +77,6 @@ fn two_mistakes_with_one_index_draw_two_reports() {
     assert_eq!(variables, ["a", "b"]);
 }
 
-#[test]
 fn a_report_has_every_line_of_its_mistake_with_its_text_and_the_variable() {
     let words = "run bugs.cu --check all --kernel second_barrier_missing --grid 1 --block 64 i32[4096] i32[64] i32[1]";
     let said = Scratch::like("tests/checks").run(&format!("{words} --findings -"));
@@ -76,17 +84,4 @@ fn a_report_has_every_line_of_its_mistake_with_its_text_and_the_variable() {
     let [finding] = &said.is(3, &lines).json_lines()[..] else { panic!("not one finding") };
     assert!(finding["variable"] == "x" || finding["variable"] == "y", "{finding}");
     assert_eq!(finding["also"].as_array().unwrap().len(), 1);
-}
-
-#[test]
-fn a_strangers_module_cannot_have_any_file_quoted() {
-    let (scratch, elsewhere) = (Scratch::new(), Scratch::new());
-    elsewhere.write("secret.txt", "the secret\n");
-    let code = format!(".arch sm_20\n.kernel k\n.line {:?}, 1\nBPT.TRAP 0x1\nEXIT\n", elsewhere.path("secret.txt"));
-    scratch.write("k.sass", code);
-    let run = |words: &str| {
-        scratch.case(words, "module = 'k.sass'\nlaunch = [{ kernel = 'k', grid = [1], block = [1], args = [] }]")
-    };
-    assert!(!run("run").is(3, &["secret.txt:1"]).err.contains("the secret"));
-    run(&format!("run --root {}", elsewhere.path("").display())).is(3, &["| the secret"]);
 }
