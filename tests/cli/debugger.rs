@@ -60,3 +60,8 @@ fn a_bad_command_names_its_line_and_the_script_goes_on() {
     ];
     debug("examples/saxpy", &[], script).is(2, &parts);
 }
+
+#[test]
+fn variables_need_code_that_was_built_with_them() {
+    debug("examples/find-a-bug", &[], "print half").is(2, &["need code built with -G"]);
+}

@@ -116,5 +116,4 @@ fn a_bad_expression_says_what_is_wrong() {
         ":9: this is the kernel itself",
     ];
     debug_source("", script).is(2, &parts);
-    debug("examples/find-a-bug", &[], "print half").is(2, &["need code built with -G"]);
 }

@@ -57,9 +57,13 @@ fn agree(seeds: Range<u64>, batch: usize) {
     let mut bench = Bench::new(&[&ptx], way, Engine::Interp);
     bench.device.set_stack_size(8192).unwrap();
     assert_eq!(expected.len(), 4 * WORDS * seeds.clone().count());
+    let mut different = Vec::new();
     for (seed, expected) in seeds.zip(expected.chunks(4 * WORDS)) {
         let expected: Vec<u32> = expected.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect();
         let found = bench.run(&format!("kernel{seed}"), 1, THREADS, &[0; WORDS]);
-        assert!(found == expected, "seed {seed}, -O{level} -m{bits}, {way:?}:\n{}", kernel(seed));
+        if found != expected {
+            different.push(seed);
+        }
     }
+    assert!(different.is_empty(), "seeds {different:?}, -O{level} -m{bits}, {way:?}:\n{}", kernel(different[0]));
 }
