@@ -65,7 +65,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Every reason, in the order of [`Reasons`].
+    /// Every reason, in the order of `Reasons`.
     pub const ALL: [Reason; 6] =
         [Reason::Options, Reason::Cold, Reason::Compiling, Reason::Exit, Reason::Limit, Reason::Failure];
 
