@@ -2,6 +2,7 @@
 
 use crate::memory::{Extent, LOCAL_WINDOW, Memory, SHARED_WINDOW, WINDOW};
 use warplift_translator::ir::{LANES, Space, Special, Width};
+use warplift_translator::jit::BankWord;
 use warplift_translator::state::Row;
 
 /// A block's memory and position, laid out for generated code to read.
@@ -44,6 +45,14 @@ impl View {
     #[inline]
     pub fn local_of(&self, warp: u32) -> *mut u8 {
         self.local.wrapping_add(warp as usize * self.local_length as usize * LANES)
+    }
+
+    /// What a word of a constant bank holds.
+    #[inline]
+    pub fn bank_word(&self, word: BankWord) -> u32 {
+        let bank = self.banks[usize::from(word.bank()) % 32];
+        // SAFETY: every such word is within a bank's readable bytes.
+        unsafe { bank.add(word.address() as usize).cast::<u32>().read_unaligned() }
     }
 
     /// The bits of an address that count.

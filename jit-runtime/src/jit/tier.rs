@@ -4,14 +4,14 @@
 
 use super::executable::{Executable, Source};
 use super::sample::Sample;
-use crate::state::{Clock, Context, Prepared};
+use crate::Engine;
+use crate::state::{Clock, Context};
 use crate::totals::{Reason, Reasons};
-use crate::{Engine, Options};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use warplift_translator::eval::SfuMode;
-use warplift_translator::jit::{CompileError, Request, Root};
+use warplift_translator::jit::{BankWord, CompileError, Constants, Request, Root};
 
 /// Compiling costs about as much as interpreting this many warp instructions, plus `COST_EACH` for each of the kernel's.
 const COST_FIRST: u64 = 150_000;
@@ -31,19 +31,26 @@ pub(crate) struct Variants(Mutex<Vec<Arc<Variant>>>);
 
 impl Variants {
     /// The code for a launch, unless the options call for the interpreter.
-    pub fn get(&self, prepared: &Prepared, options: &Options, block: [u32; 3]) -> Option<Arc<Variant>> {
+    pub fn get(&self, context: &Context) -> Option<Arc<Variant>> {
+        let (prepared, options, block) = (context.prepared, context.options, context.shape.block);
         if options.engine == Engine::Interp || options.shuffle.is_some() {
             return None;
         }
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = all.iter().find(|variant| variant.request.block == block) {
-            return Some(known.clone());
-        }
+        let (mut all, read) = (lock(&self.0), |word| context.view.bank_word(word));
+        let constants = match all.iter().position(|variant| variant.request.block == block) {
+            Some(at) if all[at].request.constants.hold(read) => return Some(all[at].clone()),
+            // A word that has changed once is never compiled in again.
+            Some(at) => all.remove(at).request.constants.unchanged(read),
+            None => {
+                let holds_literals = |bank| prepared.banks.iter().any(|(own, _)| *own == bank);
+                Constants::new(BankWord::worth_knowing(&prepared.program, holds_literals), read)
+            }
+        };
         if all.len() == VARIANT_LIMIT {
             all.remove(0);
         }
         let (exact_sfu, (lessons, profile)) = (options.sfu == SfuMode::Exact, Default::default());
-        let request = Request { block, exact_sfu, root: None, lessons, profile };
+        let request = Request { block, constants, exact_sfu, root: None, lessons, profile };
         let source = Source::new(&prepared.name, &prepared.program, options);
         let (sample, gate, state, idle, version, heat) = Default::default();
         all.push(Arc::new(Variant { source, request, sample, gate, state, idle, version, heat }));

@@ -41,9 +41,7 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(mut context: Context<'a>, runnable: &'a Runnable) -> Job<'a> {
         context.uniforms = runnable.code.uniform_rows(&context.view);
-        let variant = (!context.options.observes())
-            .then(|| runnable.variants.get(context.prepared, context.options, context.shape.block))
-            .flatten();
+        let variant = (!context.options.observes()).then(|| runnable.variants.get(&context)).flatten();
         let is_serial = context.options.is_serial() || runnable.roles.as_ref().is_some_and(Roles::needs_one_thread);
         Job { context, code: &runnable.code, variant, is_serial }
     }

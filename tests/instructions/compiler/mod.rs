@@ -15,7 +15,8 @@ use warplift_translator::jit::{Backend, Listing, Request};
 const DIVIDER: &str = "---\n";
 
 fn request(block: [u32; 3]) -> Request {
-    Request { block, exact_sfu: false, root: None, lessons: Default::default(), profile: Default::default() }
+    let (constants, lessons, profile) = Default::default();
+    Request { block, constants, exact_sfu: false, root: None, lessons, profile }
 }
 
 fn program(module: &Module, kernel: &Kernel) -> Program {

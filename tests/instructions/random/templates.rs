@@ -109,6 +109,10 @@ const FERMI: Templates = Templates {
         "LOP.$<AND|OR|XOR> R23, $<|~>$r, $<|~>$r; LOP.$<AND|OR|XOR> R25, $<|~>$r, $<$r|R23|$n>; $g LOP.$<AND|OR|XOR> $r, R23, $<|~>R25",
         "LOP32I.AND R23, $r, 0x3fffffff; LOP32I.OR R23, R23, 0x10000000; $g MUFU.$<RCP64H|RSQ64H> $r, R23",
         "MOV R23, $r; SHR.U32 R25, R23, 25; ISCADD $r, R23, R25, $<7|8>",
+        "MOV32I R25, $<0|1|0x7ffffffe|0x7fffffff|0x80000000|0x80000001|0xffffffff|$k>; IADD R23, $r, $<RZ|1|-1>; \
+         ISETP.$<LT|LE|GE|GT>$<.U32|>.AND P1, pt, R23, R25, pt; SEL $r, $r, $r, $<|!>P1; \
+         PSETP.AND.AND P$<0|2>, pt, !P1, $<pt|P3>, pt",
+        "FSETP.$<LT|LE|EQ|NE|GTU|NEU|NAN>.AND P1, pt, $r, $r, pt; PSETP.OR.AND P$<0|2>, pt, !P1, $<!pt|P3>, pt",
     ],
     memory: &[
         "$i; ISCADD R24.CC, R24, c [0] [0x28], 2; IADD.X R25, RZ, c [0] [0x2c]; \
@@ -117,6 +121,8 @@ const FERMI: Templates = Templates {
          $g $<LD.E.64 $d, [R24+8]|LD.E.128 $q, [R24]|LD.E.U.128 $q, [R24]|ST.E.64 [R24], $d|ST.E.128 [R24+16], $q|ATOM.E.ADD.U64 $d, [R24], $d>",
         "$i; $<|IADD R24, R24, -3;> SHR R23, R24, $<30|31>; ISCADD R24.CC, R24, c [0] [0x28], 2; IADD.X R25, R23, c [0] [0x2c]; \
          $g $<LD.E $r, [R24+12]|ST.E [R24+12], $r>",
+        "$i; ISCADD R24, R24, c [0] [0x28], 2; $g ST [R24], $r; S2R R24, SR_LaneId; IMUL R24, R24, $<30|40|127>; \
+         ISCADD R24, R24, c [0] [0x28], 2; $g LD $r, [R24+$<0|4|12>]; $g LD $r, [R24+8]",
         "$i; IADD R24, R24, c [0] [0x28]; $g $<LD.U8 $r, [R24]|LD.S8 $r, [R24+1]|ST.U8 [R24], $r>",
         "$i; ISCADD R24, R24, c [0] [0x28], 1; $g $<LD.U16 $r, [R24]|LD.S16 $r, [R24+2]|ST.U16 [R24], $r>",
         "$i; ISCADD R24, R24, c [0] [0x28], 2; $g $<ATOM.INC $r,|ATOM.EXCH $r,|ATOM.ADD $r,|RED.ADD|RED.MIN.S32|RED.XOR> [R24], $r",

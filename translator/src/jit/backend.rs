@@ -98,7 +98,8 @@ impl Backend {
             exact_sfu: request.exact_sfu,
         };
         let conditions = Conditions { abilities, vector_lanes: features.lanes, verifies, lists, go_on };
-        let plan = Plan::new(program, request, &conditions)?;
+        let program = request.constants.put_in(program);
+        let plan = Plan::new(&program, request, &conditions)?;
         let emit::Emitted { function, intrinsics, tables } =
             emit::function(&plan, features, self.isa.frontend_config(), go_on)?;
         let (regions, cranelift) = lists.then(|| (plan.to_string(), function.display().to_string())).unzip();

@@ -10,6 +10,7 @@
 
 mod backend;
 mod bits;
+mod constants;
 mod emit;
 mod error;
 mod frame;
@@ -25,6 +26,7 @@ mod target;
 mod translate;
 
 pub use backend::{Backend, Compiled, Listing};
+pub use constants::{BankWord, Constants};
 pub use error::CompileError;
 pub use frame::{Extent, Frame, Function, Interpret, Outcome, Place};
 pub use profile::Profile;

@@ -1,5 +1,6 @@
 //! What to compile, and for what.
 
+use super::constants::Constants;
 use super::profile::Profile;
 use crate::ir::{Join, Pc};
 use crate::state::Warp;
@@ -11,6 +12,8 @@ use std::collections::BTreeSet;
 pub struct Request {
     /// The block's size.
     pub block: [u32; 3],
+    /// What some words of the constant banks hold.
+    pub constants: Constants,
     /// Whether special functions must match the card bit for bit.
     pub exact_sfu: bool,
     /// Where the code starts, if not at the start of the kernel.

@@ -142,6 +142,7 @@ impl Lowering<'_, '_> {
     fn park(&mut self, value: Vector) -> Parked {
         let (words, doubles) = match &value {
             Vector::Words(words) => (&words[..], false),
+            Vector::Doubles([low, high]) if low == high => (std::slice::from_ref(low), true),
             Vector::Doubles(halves) => (&halves[..], true),
         };
         let bytes = self.e.vector_bytes();
@@ -157,10 +158,11 @@ impl Lowering<'_, '_> {
         let mut load = |kind, word: usize| {
             self.e.b.ins().stack_load(I64, kind, self.e.scratch, home.offset + (bytes * word) as i32)
         };
-        if home.doubles {
-            Vector::Doubles([0, 1].map(|half| load(doubles, half)))
-        } else {
-            Vector::Words((0..home.words).map(|word| load(kind, word)).collect())
+        match home {
+            // Both halves of a uniform double are the same vector.
+            Parked { doubles: true, words: 1, .. } => Vector::Doubles([load(doubles, 0); 2]),
+            Parked { doubles: true, .. } => Vector::Doubles([0, 1].map(|half| load(doubles, half))),
+            _ => Vector::Words((0..home.words).map(|word| load(kind, word)).collect()),
         }
     }
 

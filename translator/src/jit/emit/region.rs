@@ -201,6 +201,7 @@ impl Lowering<'_, '_> {
     pub fn is_reloadable(&self, id: Id) -> bool {
         match self.region[id].op {
             Op::Const(_) => true,
+            Op::Pack(low, high) => [low, high].iter().all(|&half| self.region.constant(half).is_some()),
             Op::Scalar(home, _) => !matches!(Location::of(home), Location::Frame(_)),
             // Another host thread can change global memory, and every lane must see the same value.
             Op::Load(Access { spot: Spot::Fixed { area, .. }, width, .. }) => {

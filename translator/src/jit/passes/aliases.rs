@@ -3,34 +3,59 @@
 //! A load that follows a store takes the stored value, or is shown or guessed to miss the store, or else starts a new
 //! region. Equal loads become one, and a store that a later one repeats is dropped.
 
-use crate::ir::{Func, Relation, Sign};
-use crate::jit::mir::{Access, Area, Builder, Class, Context, Id, Op, Refusal, Region, Spot, Store, rewrite};
+use crate::ir::{Func, LANES, Relation, Sign};
+use crate::jit::mir::{Access, Affine, Area, Builder, Class, Context, Id, Op, Refusal, Region, Spot, Store, rewrite};
 use crate::jit::request::Guess;
 use crate::jit::shape::{MAX_GROUPS, Patterns};
 use ahash::AHashMap;
 use std::ops::Range;
 
-/// Some bytes, counted from a uniform root plus each lane's own offset, if there is one.
+/// A load whose lanes reach further than this is tested lane by lane, as its idle lanes may lie in the next array.
+const SPARSE: i64 = 4096;
+
+/// What each lane adds to a root.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Offsets {
+    None,
+    Constant([u32; LANES]),
+    Varying(Id),
+}
+
+/// Some bytes, counted from a uniform root plus each lane's offset.
 #[derive(Clone)]
 struct Span {
     root: Id,
-    offsets: Option<Id>,
+    offsets: Offsets,
     bytes: Range<i64>,
 }
 
 impl Span {
+    /// With no offsets, if the access has constant distances.
     fn of(access: Access, patterns: &Patterns) -> Option<Span> {
         let size = i64::from(access.width.bytes());
         match access.spot {
             Spot::Fixed { roots, distances, .. } if roots == [roots[0]; MAX_GROUPS] => {
                 let bytes = patterns.extremes(distances, 0..patterns.lanes);
-                Some(Span { root: roots[0], offsets: None, bytes: *bytes.start()..bytes.end() + size })
+                Some(Span { root: roots[0], offsets: Offsets::None, bytes: *bytes.start()..bytes.end() + size })
             }
             Spot::Scattered { root, offsets, add, .. } => {
-                Some(Span { root, offsets: Some(offsets), bytes: add.into()..i64::from(add) + size })
+                Some(Span { root, offsets: Offsets::Varying(offsets), bytes: add.into()..i64::from(add) + size })
             }
             _ => None,
         }
+    }
+
+    /// The span that a guard tests for a load.
+    fn of_load(load: Access, patterns: &Patterns) -> Option<Span> {
+        let whole = Span::of(load, patterns)?;
+        let Spot::Fixed { distances, .. } = load.spot else { return Some(whole) };
+        if whole.bytes.end - whole.bytes.start <= SPARSE {
+            return Some(whole);
+        }
+        let distances = patterns.get(distances);
+        let offsets = Offsets::Constant(distances.map(|distance| distance.wrapping_sub(distances[0])));
+        let first = i64::from(distances[0] as i32);
+        Some(Span { offsets, bytes: first..first + i64::from(load.width.bytes()), ..whole })
     }
 }
 
@@ -80,8 +105,10 @@ pub(super) fn run(region: &mut Region, cx: &mut Context) {
 /// For each access, the bytes that all the loads, or all the stores, reach from its root. One guard then serves them all.
 fn hulls(region: &Region, patterns: &Patterns) -> AHashMap<Id, Range<i64>> {
     let keyed = |id: Id| {
-        let span = Span::of(region[id].op.access().filter(|access| access.spot.area() == Area::Global)?, patterns)?;
-        Some((id, (span.root, span.offsets, region[id].op.is_effect()), span.bytes))
+        let access = region[id].op.access().filter(|access| access.spot.area() == Area::Global)?;
+        let is_store = region[id].op.is_effect();
+        let span = if is_store { Span::of(access, patterns) } else { Span::of_load(access, patterns) }?;
+        Some((id, (span.root, span.offsets, is_store), span.bytes))
     };
     let mut by_root = AHashMap::<_, Range<i64>>::new();
     for (_, key, bytes) in region.ids().filter_map(keyed) {
@@ -110,8 +137,8 @@ fn is_read_back(b: &Builder, store: &Store, load: Access) -> bool {
 /// Shows, or else guards, that a load touches none of a store's bytes.
 fn misses(b: &mut Builder, earlier: &Pending, load: Access, hull: Option<&Range<i64>>) -> Option<()> {
     let (written, read) = (Span::of(earlier.store.access, &b.cx.patterns)?, Span::of(load, &b.cx.patterns)?);
-    written.offsets.is_none().then_some(())?;
-    if read.offsets.is_none() && read.root == written.root {
+    (written.offsets == Offsets::None).then_some(())?;
+    if read.offsets == Offsets::None && read.root == written.root {
         return (read.bytes.end <= written.bytes.start || written.bytes.end <= read.bytes.start).then_some(());
     }
     let (read_bytes, written_bytes) = (hull?, earlier.hull.as_ref()?);
@@ -119,8 +146,11 @@ fn misses(b: &mut Builder, earlier: &Pending, load: Access, hull: Option<&Range<
     let furthest = (read_bytes.end - read_bytes.start + written_bytes.end - written_bytes.start - 2) as u32;
     let apart = b.binary(Func::Sub, read.root, written.root);
     let apart = b.with(Func::Add, apart, (read_bytes.end - 1 - written_bytes.start) as u32);
-    let apart = read.offsets.map_or(apart, |offsets| b.binary(Func::Add, offsets, apart));
+    let (apart, lanes) = match Span::of_load(load, &b.cx.patterns)?.offsets {
+        Offsets::None => (apart, b.all()),
+        Offsets::Constant(lanes) => (b.affine(Affine { bases: [apart; MAX_GROUPS], lanes }), load.lanes),
+        Offsets::Varying(offsets) => (b.binary(Func::Add, offsets, apart), load.lanes),
+    };
     let overlaps = b.with(Func::Compare(Relation::LE, Sign::Unsigned), apart, furthest);
-    let lanes = if read.offsets.is_some() { load.lanes } else { b.all() };
     b.never(overlaps, lanes, Guess::Disjoint)
 }

@@ -27,18 +27,45 @@ pub(super) fn run(region: &mut Region, cx: &mut Context) {
                 let x = biased(b, x);
                 Some(b.binary(Func::Compare(Relation::GT, Sign::Signed), x, room))
             }
-            Op::Pure(Func::Compare(relation, Sign::Unsigned), [x, y, _]) if is_vector(x) != is_vector(y) => {
-                let gains = matches!(relation, Relation::LT | Relation::GT) && !b.cx.abilities.compares_unsigned;
-                (gains && (b[x].bits.max() | b[y].bits.max()) >= SIGN).then_some(())?;
-                let (x, y) = (biased(b, x), biased(b, y));
-                Some(b.binary(Func::Compare(relation, Sign::Signed), x, y))
+            Op::Pure(Func::Compare(relation, sign), [x, y, _]) if is_vector(x) != is_vector(y) => {
+                strict_comparison(b, relation, sign, x, y)
             }
+            Op::Pure(Func::BoolNot, [holds, ..]) if is_vector(holds) => opposite_comparison(b, holds),
             Op::Pure(Func::PopCount, [x, ..]) if is_vector(x) => Some(population_count(b, x)),
             Op::Pure(Func::LeadingZeros, [x, ..]) if is_vector(x) => Some(leading_zeros(b, x)),
             Op::Pure(Func::Reverse, [x, ..]) if is_vector(x) => Some(reversed(b, x)),
             _ => None,
         }
     });
+}
+
+/// A comparison as a signed "less" or "greater", which are the only orders that most hosts test in one instruction.
+fn strict_comparison(b: &mut Builder, relation: Relation, sign: Sign, x: Id, y: Id) -> Option<Id> {
+    (!b.cx.abilities.compares_unsigned).then_some(())?;
+    let least = if sign == Sign::Signed { SIGN } else { 0 };
+    let (relation, y) = match (relation, b.constant(y)) {
+        (Relation::LT | Relation::GT, _) => (relation, y),
+        (Relation::LE, Some(limit)) if limit != !least => (Relation::LT, b.word(limit.wrapping_add(1))),
+        (Relation::GE, Some(limit)) if limit != least => (Relation::GT, b.word(limit.wrapping_sub(1))),
+        _ => return None,
+    };
+    let needs_bias = sign == Sign::Unsigned && (b[x].bits.max() | b[y].bits.max()) >= SIGN;
+    let (x, y) = if needs_bias { (biased(b, x), biased(b, y)) } else { (x, y) };
+    Some(b.binary(Func::Compare(relation, Sign::Signed), x, y))
+}
+
+/// One comparison that holds where another fails, if that saves inverting the result.
+fn opposite_comparison(b: &mut Builder, holds: Id) -> Option<Id> {
+    let Op::Pure(func, operands @ [x, y, _]) = b[holds].op else { return None };
+    match func {
+        Func::Compare(relation @ (Relation::LT | Relation::GT), sign) => {
+            strict_comparison(b, Relation(!relation.0 & 7), sign, x, y)
+        }
+        Func::FCompare(relation) if b.cx.abilities.wide => {
+            Some(b.add(Op::Pure(Func::FCompare(Relation(!relation.0 & 15)), operands)))
+        }
+        _ => None,
+    }
 }
 
 /// A word whose signed order is the given one's unsigned order. Most hosts compare only signed words.

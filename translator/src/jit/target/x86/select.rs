@@ -14,6 +14,9 @@ use regalloc2::{PReg, VReg};
 /// A sum that has more readers than this is worked out once, rather than in each one's address.
 const SHARED_SUM: u32 = 2;
 
+/// A constant of floats that has more readers than this is loaded once, as a polynomial would be bound by its loads.
+const SHARED_CONSTANT: u32 = 3;
+
 pub(super) struct Selector<'a> {
     pub func: &'a Function,
     pub vectors: Vectors,
@@ -78,7 +81,9 @@ impl<'a> Selector<'a> {
             return self.effect(inst, data, args);
         }
         let result = dfg.first_result(inst);
-        if self.facts.masks[result] {
+        if let InstructionData::UnaryConst { constant_handle, .. } = data {
+            Some(self.vector_of(dfg.constants.get(*constant_handle).as_slice()))
+        } else if self.facts.masks[result] {
             self.boolean(data, args)
         } else if dfg.value_type(result).is_vector() {
             self.vector_result(data, args, dfg.value_type(result))
@@ -207,6 +212,13 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// Whether a vector is a constant with the same word in every lane.
+    pub fn is_repeated_word(&self, value: Value) -> bool {
+        let Some(InstructionData::UnaryConst { constant_handle, .. }) = self.definition(value) else { return false };
+        let bytes = self.func.dfg.constants.get(*constant_handle).as_slice();
+        bytes.chunks(4).all(|word| word == &bytes[..4])
+    }
+
     /// A constant that fits in an instruction of the value's size.
     pub fn immediate(&self, value: Value) -> Option<i32> {
         let bits = self.constant(value)?;
@@ -239,7 +251,7 @@ impl<'a> Selector<'a> {
         }
         match self.definition(value) {
             Some(&InstructionData::Unary { opcode: Opcode::Uextend, arg }) => self.reg(arg),
-            Some(InstructionData::UnaryConst { constant_handle, .. }) => {
+            Some(InstructionData::UnaryConst { constant_handle, .. }) if self.is_in_memory(value) => {
                 self.vector_of(self.func.dfg.constants.get(*constant_handle).as_slice())
             }
             _ if self.facts.masks[value] => {
@@ -266,7 +278,9 @@ impl<'a> Selector<'a> {
     pub fn is_in_memory(&self, value: Value) -> bool {
         let value = self.source(value);
         match self.definition(value) {
-            Some(InstructionData::UnaryConst { .. }) => true,
+            Some(InstructionData::UnaryConst { .. }) => {
+                self.facts.uses[value] <= SHARED_CONSTANT || self.func.dfg.value_type(value).lane_type().is_int()
+            }
             Some(&InstructionData::Load { opcode: Opcode::Load, flags, .. }) => {
                 let unchanged = |inst| self.facts.epochs[inst] == self.epoch && self.has_one_use(value);
                 self.func.dfg.mem_flags[flags].readonly()

@@ -286,6 +286,7 @@ impl Selector<'_> {
         let down = self.vectors.pick(VEX_Vmovshdup_ymm_ymmm256, EVEX_Vmovshdup_zmm_k1z_zmmm512);
         let odd = [(a, even[0]), (b, even[1])].map(|(value, operand)| match self.made_by(value, Opcode::Splat) {
             Some(&[scalar]) if self.size(scalar) == Size::Word => operand,
+            _ if self.is_repeated_word(value) => operand,
             _ => Arg::Read(self.make(down, full, &[operand]), full),
         });
         let [even, odd] = [even, odd].map(|operands| self.make(code, full, &operands));
