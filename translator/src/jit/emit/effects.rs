@@ -1,7 +1,7 @@
 //! A region's effects, sorted by the phase in which each happens.
 
-use crate::ir::Pc;
-use crate::jit::mir::{Guard, Id, Op, Output, Region, Store};
+use crate::ir::{Func, Pc};
+use crate::jit::mir::{Class, Guard, Id, Op, Output, Region, Store};
 use ahash::AHashMap;
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub(super) struct Effects {
     pub branch: Option<Id>,
     /// Each with how much fuel.
     pub burns: Vec<(Id, u32)>,
-    /// The booleans that any of these need as masks of lanes.
+    /// The booleans from which the masks of lanes that these need are made.
     pub masks: Vec<Id>,
 }
 
@@ -45,9 +45,25 @@ impl Effects {
         let outputs = effects.words.iter().map(|output| output.value).filter(|&id| region[id].boolean);
         let others =
             effects.exits.iter().chain(&effects.branch).chain(effects.burns.iter().map(|(lanes, _)| lanes)).copied();
-        effects.masks = outputs.chain(effects.stores.iter().map(|store| store.access.lanes)).chain(others).collect();
+        let wanted = outputs.chain(effects.stores.iter().map(|store| store.access.lanes)).chain(others);
+        effects.masks = parts_of_masks(region, wanted.collect());
         effects.masks.sort_unstable();
         effects.masks.dedup();
         effects
     }
+}
+
+/// Logic on a single vector is left to be done on its mask, which takes one instruction for the whole warp.
+fn parts_of_masks(region: &Region, mut wanted: Vec<Id>) -> Vec<Id> {
+    let (is_vector, mut parts) = (|id: Id| region[id].class == Class::Vector, Vec::new());
+    while let Some(id) = wanted.pop() {
+        match region[id].op {
+            Op::Pure(Func::BoolNot, [inner, ..]) if is_vector(inner) => wanted.push(inner),
+            Op::Pure(Func::BoolAnd | Func::BoolOr | Func::BoolXor, [a, b, _]) if is_vector(a) != is_vector(b) => {
+                wanted.extend([a, b]);
+            }
+            _ => parts.push(id),
+        }
+    }
+    parts
 }

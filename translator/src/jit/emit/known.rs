@@ -1,8 +1,12 @@
 //! Values that are in the host's registers already, so that straight-line code doesn't load them again.
 
 use super::clif::{Clif, MEMORY};
+use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
+
+/// A spread mask is used again for this many instructions. Past that, its register is worth more.
+const SPREAD_LIFE: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Key {
@@ -11,6 +15,7 @@ enum Key {
     InFrame(usize, Type),
     InWarp(usize),
     Sum(Value, Value),
+    Spread(Value),
 }
 
 /// What is known in one block. Going to any other forgets it, unless by [`Clif::continue_in`].
@@ -42,6 +47,14 @@ impl Clif<'_> {
         let value = fetch(self);
         self.known.values.push((key, value));
         value
+    }
+
+    /// A mask in every lane, from which each chunk picks its own bits.
+    pub(super) fn spread_mask(&mut self, mask: Value) -> Value {
+        let (dfg, ints) = (&self.b.func.dfg, self.ints());
+        let age = |spread| dfg.num_insts() - dfg.value_def(spread).unwrap_inst().index();
+        self.known.values.retain(|&(key, value)| !matches!(key, Key::Spread(_)) || age(value) <= SPREAD_LIFE);
+        self.recall(Key::Spread(mask), |this| this.b.ins().splat(ints, mask))
     }
 
     pub(super) fn warp(&mut self) -> Value {

@@ -14,6 +14,7 @@ use crate::jit::shape::MAX_GROUPS;
 use crate::jit::target::Intrinsic;
 use crate::state::Row;
 use ahash::AHashMap;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use smallvec::smallvec;
@@ -299,8 +300,15 @@ impl Lowering<'_, '_> {
         if let Some(lane) = lane {
             lanes = self.e.b.ins().ushr(lanes, lane);
         }
+        let first = chunk * self.e.lanes;
+        if self.e.target.mask_registers {
+            return self.e.intrinsic(Intrinsic::Expand(first as u8), &[lanes]);
+        }
         if self.e.target.wide {
-            return self.e.intrinsic(Intrinsic::Expand((chunk * self.e.lanes) as u8), &[lanes]);
+            let (spread, bits) =
+                (self.e.spread_mask(lanes), self.e.constants(self.e.ints(), |lane| 1 << (first + lane)));
+            let own = self.e.b.ins().band(spread, bits);
+            return self.e.b.ins().icmp(IntCC::Equal, own, bits);
         }
         let moved = if chunk == 0 {
             self.e.b.ins().ishl_imm_u(lanes, 4)

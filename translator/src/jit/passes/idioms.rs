@@ -28,7 +28,10 @@ pub(super) fn run(region: &mut Region, cx: &mut Context) {
                 Some(b.binary(Func::Compare(Relation::GT, Sign::Signed), x, room))
             }
             Op::Pure(Func::Compare(relation, sign), [x, y, _]) if is_vector(x) != is_vector(y) => {
-                strict_comparison(b, relation, sign, x, y)
+                strict_comparison(b, relation, sign, x, y).or_else(|| inverted_comparison(b, relation, sign, x, y))
+            }
+            Op::Pure(Func::Compare(relation, sign), [x, y, _]) if is_vector(x) => {
+                inverted_comparison(b, relation, sign, x, y)
             }
             Op::Pure(Func::BoolNot, [holds, ..]) if is_vector(holds) => opposite_comparison(b, holds),
             Op::Pure(Func::PopCount, [x, ..]) if is_vector(x) => Some(population_count(b, x)),
@@ -52,6 +55,15 @@ fn strict_comparison(b: &mut Builder, relation: Relation, sign: Sign, x: Id, y: 
     let needs_bias = sign == Sign::Unsigned && (b[x].bits.max() | b[y].bits.max()) >= SIGN;
     let (x, y) = if needs_bias { (biased(b, x), biased(b, y)) } else { (x, y) };
     Some(b.binary(Func::Compare(relation, Sign::Signed), x, y))
+}
+
+/// A comparison that the host does by inverting its opposite. Said so, the inversion often cancels or is absorbed.
+fn inverted_comparison(b: &mut Builder, relation: Relation, sign: Sign, x: Id, y: Id) -> Option<Id> {
+    let is_inverted =
+        relation == Relation::NE || sign == Sign::Signed && matches!(relation, Relation::LE | Relation::GE);
+    (is_inverted && !b.cx.abilities.compares_unsigned).then_some(())?;
+    let opposite = b.binary(Func::Compare(Relation(!relation.0 & 7), sign), x, y);
+    Some(b.not(opposite))
 }
 
 /// One comparison that holds where another fails, if that saves inverting the result.

@@ -5,7 +5,7 @@ use crate::ir::Sign;
 /// Every vector operand and result is typed as 32-bit integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::jit) enum Intrinsic {
-    /// A word's bits, from this one up, as booleans.
+    /// A word's bits, from this one up, as booleans in a mask register.
     Expand(u8),
     /// Words chosen from the first operand, then the second.
     Shuffle([u8; 16]),

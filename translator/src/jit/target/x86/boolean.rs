@@ -146,17 +146,11 @@ impl Selector<'_> {
     }
 
     pub fn expand(&mut self, word: Value, first: u8) -> VReg {
-        if self.vectors == Vectors::Avx512 {
-            let mut bits = self.reg(word);
-            if first != 0 {
-                bits = self.make(VEX_Rorx_r32_rm32_imm8, Size::Word, &[Arg::Read(bits, Size::Word), Arg::Byte(first)]);
-            }
-            return self.make(VEX_Kmovw_kr_r32, Size::Mask, &[Arg::Read(bits, Size::Word)]);
+        let mut bits = self.reg(word);
+        if first != 0 {
+            bits = self.make(VEX_Rorx_r32_rm32_imm8, Size::Word, &[Arg::Read(bits, Size::Word), Arg::Byte(first)]);
         }
-        let bits: [_; 8] = std::array::from_fn(|lane| (1u32 << lane << first).to_le_bytes());
-        let (bits, spread) = (self.pooled(bits.as_flattened()), self.splat(word));
-        let own = self.make(VEX_Vpand_ymm_ymm_ymmm256, Size::Ymm, &[Arg::Read(spread, Size::Ymm), bits]);
-        self.make(VEX_Vpcmpeqd_ymm_ymm_ymmm256, Size::Ymm, &[Arg::Read(own, Size::Ymm), bits])
+        self.make(VEX_Kmovw_kr_r32, Size::Mask, &[Arg::Read(bits, Size::Word)])
     }
 
     pub fn choose(&mut self, choice: Value, yes: Value, no: Value) -> VReg {
