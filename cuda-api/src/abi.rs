@@ -4,6 +4,9 @@
 //! that it is null or valid for what CUDA's reference says the call does. That promise is what makes the methods safe.
 
 use std::ffi::{CStr, c_char};
+use std::io::Read;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Error, Result};
@@ -173,19 +176,24 @@ pub(crate) fn is_mapped(address: u64, length: u64) -> bool {
 
 /// Reads the program's memory where nothing was promised, such as past the end of an image of unknown length.
 pub(crate) fn peek(address: u64, length: usize) -> Option<Vec<u8>> {
-    if !is_mapped(address, length as u64) {
-        return None;
-    }
-    let mut bytes = vec![0; length];
-    let local = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
-    let remote = libc::iovec { iov_base: address as *mut _, iov_len: length };
-    // SAFETY: the local range is `bytes`, and the kernel checks the other.
-    let read = unsafe { libc::process_vm_readv(libc::getpid(), &local, 1, &remote, 1, 0) };
-    if read < 0 && std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT) {
-        // Containers may forbid that call. The pages exist, which is then all that can be known.
-        return Pointer(address).bytes(length as u64).ok().map(<[u8]>::to_vec);
-    }
-    (read as usize == length).then_some(bytes)
+    let end = address.checked_add(length as u64)?;
+    (is_mapped(address, length as u64) && is_readable(address..end)).then_some(())?;
+    Pointer(address).bytes(length as u64).ok().map(<[u8]>::to_vec)
+}
+
+/// The kernel copies a byte of each page into a pipe, which fails where a read would crash. Containers may forbid the
+/// calls that are meant for this.
+fn is_readable(range: Range<u64>) -> bool {
+    /// The most pieces that one write takes. So many bytes fit any pipe.
+    const BATCH: usize = 1024;
+    let Ok((mut reader, writer)) = std::io::pipe() else { return false };
+    let pages = (range.start - range.start % page_size()..range.end).step_by(page_size() as usize);
+    let probes: Vec<_> = pages.map(|page| libc::iovec { iov_base: page as *mut _, iov_len: 1 }).collect();
+    probes.chunks(BATCH).all(|batch| {
+        // SAFETY: the kernel checks every address, and only reads.
+        let written = unsafe { libc::writev(writer.as_raw_fd(), batch.as_ptr(), batch.len() as i32) };
+        written == batch.len() as isize && reader.read_exact(&mut [0; BATCH][..batch.len()]).is_ok()
+    })
 }
 
 /// What a program holds for a context, module, function, array, stream or event.
@@ -233,5 +241,25 @@ impl Word for u32 {
 impl Word for u64 {
     fn from_u64(value: u64) -> u64 {
         value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{page_size, peek};
+
+    #[test]
+    fn a_page_that_is_mapped_but_forbidden_is_not_read() {
+        let (page, pages) = (page_size() as usize, 1500);
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        // SAFETY: the pages are new, and only the last is changed.
+        let start = unsafe {
+            let start = libc::mmap(std::ptr::null_mut(), (pages + 1) * page, libc::PROT_READ, flags, -1, 0);
+            libc::mprotect(start.byte_add(pages * page), page, libc::PROT_NONE);
+            start as u64
+        };
+        assert_eq!(peek(start + 1, pages * page - 1), Some(vec![0; pages * page - 1]));
+        assert_eq!(peek(start + 1, pages * page), None);
+        assert_eq!(peek(0, 8), None);
     }
 }

@@ -90,12 +90,23 @@ fn static_runtime(file: &Elf) -> Option<StaticRuntime> {
     Some(StaticRuntime { version: version.min(), functions: functions.collect() })
 }
 
-/// The constant in `movl $VERSION, (%reg)`. Calling the function instead would start NVIDIA's driver.
-fn stored_version(code: &[u8]) -> Option<u32> {
-    code.windows(6).find_map(|window| match *window {
-        [0xc7, 0..8, low, high, 0, 0] => {
-            Some(u32::from(u16::from_le_bytes([low, high]))).filter(|it| (2000..20_000).contains(it) && it % 10 == 0)
-        }
+/// The constant in `movl $VERSION, (%reg)`.
+#[cfg(target_arch = "x86_64")]
+fn constants(code: &[u8]) -> impl Iterator<Item = u32> {
+    code.windows(6).filter_map(|window| match *window {
+        [0xc7, 0..8, low, high, 0, 0] => Some(u16::from_le_bytes([low, high]).into()),
         _ => None,
     })
+}
+
+/// The constant in `mov wN, #VERSION`.
+#[cfg(target_arch = "aarch64")]
+fn constants(code: &[u8]) -> impl Iterator<Item = u32> {
+    let words = code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    words.filter(|word| word & 0xffe0_0000 == 0x5280_0000).map(|word| word >> 5 & 0xffff)
+}
+
+/// The version that a function gives. Calling it instead would start NVIDIA's driver.
+fn stored_version(code: &[u8]) -> Option<u32> {
+    constants(code).find(|it| (2000..20_000).contains(it) && it % 10 == 0)
 }

@@ -2,6 +2,7 @@
    errors. It fails if one is past its bound. Usage: maths SAMPLES [TEXT], which tries the functions that contain TEXT. */
 #define _GNU_SOURCE
 #include "host.h"
+#include <limits.h>
 #include <math.h>
 #include <stdint.h>
 
@@ -93,7 +94,7 @@ enum Rule { ULPS, ABSOLUTE_FROM_8, ABSOLUTE_PAST_N, NOT_NEAR_ZEROS };
     ROW(frexp, "frexp(x, &n)", significand_of(x), 0, 0, ULPS, 9) \
     ROW(frexp_power, "(frexp(x, &n), n)", exponent_of(x), 0, 0, ULPS, 9) \
     ROW(modf, "modf(x, &y)", fraction_of(x), 0, 0, ULPS, 9) UNARY(logb, 0, 0, 9) UNARY(round, 0, 0, 9) \
-    ROW(ilogb, "ilogb(x)", ilogbf128(x), 0, 0, ULPS, 9) BINARY(fdim, 0, 0, 9) \
+    ROW(ilogb, "ilogb(x)", x == 0 || x != x ? INT_MIN : ilogbf128(x), 0, 0, ULPS, 9) BINARY(fdim, 0, 0, 9) \
     ROW(nextafter, "nextafter(x, y)", is_double ? nextafter(x, y) : nextafterf(x, y), 0, 0, ULPS, 9)
 
 #define ROW(name, call, exact, ...) static Quad exact_##name(Quad x, Quad y, Quad z, int n, int is_double) { return exact; }

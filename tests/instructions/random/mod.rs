@@ -37,8 +37,10 @@ fn the_engines_agree_on_kepler() {
 
 /// A process settles on its host's features once, so each lesser host gets one of its own.
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn lesser_hosts_pass_too() {
-    for features in ["avx2", "narrow", "baseline"] {
+    let is_lesser = |features: &&str| *features != "avx2" || warplift_translator::eval::Host::detect().has_avx512();
+    for features in ["avx2", "narrow", "baseline"].into_iter().filter(is_lesser) {
         let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
         tests.args(["the_engines_agree", "cases::"]).env("WARPLIFT_HOST_FEATURES", features);
         let output = tests.output().unwrap();
