@@ -72,7 +72,9 @@ fn a_peer_reaches_what_is_allocated_later() {
     let [mut first, mut second] = [(); 2].map(|()| device(|options| options.addressing = Addressing::Unified));
     second.0.map_peer(&first.0.share()).unwrap();
     let address = first.0.allocate(64 << 20).unwrap() + (63 << 20);
-    assert!(is_device_address(address) && !is_device_address(&raw const first as u64));
+    assert!(is_device_address(address));
+    // On aarch64, qemu and kernels with 39-bit addresses put the stack among the device's.
+    assert!(cfg!(target_arch = "aarch64") || !is_device_address(&raw const first as u64));
     add_indices(&mut second, address, 256);
     assert!(first.0.download::<u32>(address, 256).unwrap().into_iter().eq(0..256));
 }

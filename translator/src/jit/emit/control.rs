@@ -151,7 +151,7 @@ impl Emitter<'_> {
         for deopt in deopts.into_iter().chain(own) {
             match fallback.filter(|_| deopt.guess == Guess::Interior) {
                 Some((_, code)) => {
-                    self.e.b.switch_to_block(deopt.block);
+                    self.rewind(deopt.block, deopt.undo);
                     self.e.b.ins().jump(code, &[]);
                 }
                 None => self.deoptimise(deopt, at.point),

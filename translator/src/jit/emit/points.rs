@@ -10,8 +10,8 @@ use crate::jit::request::Guess;
 use crate::jit::shape::{AffineShape, Pattern, Shape};
 use crate::jit::tables::{self, GuessSite, Point, Tables, Waiter};
 use crate::state::Warp;
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder};
 use std::mem::offset_of;
 
 /// How far on each side of a wrong guess its [`GuessSite::neighbours`] reach.
@@ -92,8 +92,7 @@ impl Emitter<'_> {
 
     /// Fills the block that a guard jumps to when it fails, in the region that starts at a point.
     pub(super) fn deoptimise(&mut self, Deopt { block, guess, insts, undo }: Deopt, resume: u32) {
-        self.e.b.switch_to_block(block);
-        undo.into_iter().for_each(|undo| self.restore_rows(undo));
+        self.rewind(block, undo);
         if guess == Guess::Fuel {
             return self.leave(resume);
         }
@@ -101,6 +100,12 @@ impl Emitter<'_> {
         let neighbours = first.saturating_sub(NEIGHBOURHOOD)..last + NEIGHBOURHOOD;
         self.tables.guesses.push(GuessSite { resume, guess, insts, neighbours });
         self.return_with(Outcome::WrongGuess(self.tables.guesses.len() - 1));
+    }
+
+    /// Starts the block that a failing guard jumps to, with the warp as it was at its region's start.
+    pub(super) fn rewind(&mut self, block: Block, undo: Option<Undo>) {
+        self.e.b.switch_to_block(block);
+        undo.into_iter().for_each(|undo| self.restore_rows(undo));
     }
 
     fn restore_rows(&mut self, Undo { rows, strip }: Undo) {

@@ -226,6 +226,17 @@ impl Layout<'_> {
                 self.a.emit(VEX_Kxnorw_kr_kr_kr, &[mask, unused, unused])?;
                 self.a.emit(code, &[result, from, Operand::Only { lanes, zeroing: false }])
             }
+            // qemu 7 takes register 4 to mean no index, as it does in other addresses. So the two change places.
+            (_, Operand::Register(spare))
+                if let Operand::Memory(place) = from
+                    && matches!(place.index, Register::XMM4 | Register::YMM4) =>
+            {
+                let (index, whole) =
+                    (place.index + (spare as i32 - Register::YMM4 as i32), Operand::Register(Register::YMM4));
+                self.a.emit(self.code.vectors.code(MOVE), &[mask, whole])?;
+                self.gather(code, result, Operand::Memory(MemoryOperand { index, ..place }), whole)?;
+                self.a.emit(self.code.vectors.code(MOVE), &[whole, mask])
+            }
             _ => {
                 self.a.emit(VEX_Vpcmpeqd_ymm_ymm_ymmm256, &[mask; 3])?;
                 self.a.emit(code, &[result, from, mask])
