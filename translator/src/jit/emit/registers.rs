@@ -140,7 +140,7 @@ impl Host<'_> {
                 while taken > room {
                     let Some(victim) = self.victim(step, chunk) else { break };
                     let victim = self.resident.swap_remove(victim);
-                    (taken, self.now) = (taken - words(&victim), self.now + 2 * u32::from(!victim.saved));
+                    (taken, self.now) = (taken.saturating_sub(words(&victim)), self.now + 2 * u32::from(!victim.saved));
                     evictions.push(((now, chunk), victim.part));
                 }
                 *spare = room.saturating_sub(taken + 1).min(*spare);
